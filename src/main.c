@@ -1,8 +1,9 @@
-#include "cudacheck/cli/caller.h"
 #include "cudacheck/cli/commands.h"
+#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/probe/probe_child.h"
-
 #include "cudacheck/system/self.h"
+#include "cudacheck/target/caller.h"
+
 #include <stdlib.h>
 
 static int run(Arena *arena, int count, char **arguments)
@@ -25,8 +26,9 @@ static int run(Arena *arena, int count, char **arguments)
             options.format == FORMAT_TEXT)
             options.command = &command_answer;
     }
-    Invocation invocation = {arena, &options, &variables,
-                             facts_create(arena, options.probe_mode, options.timeout_seconds)};
+    Invocation invocation = {
+        arena, &options, &variables,
+        facts_create(arena, registry_frameworks, options.probe_mode, options.timeout_seconds)};
     if (!options.command->finds_own_target && (complaint = command_find_target(&invocation)))
         return command_complain(arena, complaint);
     return options.command->run(&invocation);

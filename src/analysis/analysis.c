@@ -1,8 +1,8 @@
 #include "cudacheck/analysis/analysis.h"
 
 #include "cudacheck/analysis/consumers.h"
-#include "cudacheck/frameworks/driver_link.h"
 #include "cudacheck/frameworks/registry.h"
+#include "cudacheck/model/driver_link.h"
 #include "cudacheck/probe/probe.h"
 #include "cudacheck/rules/machine_rules.h"
 #include "cudacheck/rules/subject_rules.h"
@@ -32,7 +32,7 @@ static void probe_driver_in_use(Facts *facts, const ConsumerList *consumers,
 static Analysis analyse_as_given(Facts *facts, const Scenario *scenario)
 {
     Analysis analysis = {facts, scenario, machine_inspect(facts->arena, scenario)};
-    const LibraryCopy *libcuda = driver_link_resolve(facts, scenario, LIBCUDA);
+    const LibraryCopy *libcuda = process_plain_load(facts, scenario, LIBCUDA);
     if (driver_use_can_be_asked(&analysis.machine, libcuda))
         gpu_probe_begin(facts, libcuda, &scenario->variables);
 
@@ -46,14 +46,14 @@ static Analysis analyse_as_given(Facts *facts, const Scenario *scenario)
     analysis.driver = driver_use_of(facts, scenario, &analysis.machine, libcuda);
     learn_gpus(facts->arena, &analysis.machine, &analysis.driver);
 
-    const Setting setting = {facts->arena,      facts,      scenario,
-                             &analysis.machine, &consumers, &analysis.driver};
-    consumers_judge(facts, &setting, &consumers, &analysis.outcomes, &analysis.findings);
+    const RuleContext context = {facts->arena,      facts,      scenario,
+                                 &analysis.machine, &consumers, &analysis.driver};
+    consumers_judge(facts, &context, &consumers, &analysis.outcomes, &analysis.findings);
     probe_settle(facts);
-    rule_gpu_access(&setting, &analysis.findings);
-    rule_declared_machine(&setting, &analysis.findings);
-    rules_judge_setting(&setting, &analysis.findings);
-    rules_judge_subject(&setting, &analysis.outcomes, &analysis.findings);
+    rule_gpu_access(&context, &analysis.findings);
+    rule_declared_machine(&context, &analysis.findings);
+    rules_judge_setting(&context, &analysis.findings);
+    rules_judge_subject(&context, &analysis.outcomes, &analysis.findings);
     findings_sort(&analysis.findings);
     return analysis;
 }
@@ -63,7 +63,7 @@ static Analysis analyse_as_given(Facts *facts, const Scenario *scenario)
 static StringList give_back_borrowed(Arena *arena, Scenario *scenario)
 {
     StringList names = {0};
-    LIST_EACH (item, &scenario->subject->borrowed) {
+    LIST_EACH (item, &scenario->subject->from_shell) {
         if (!str_equal(variables_get(&scenario->variables, item->name), item->with_shell))
             continue;
         scenario->variables =
@@ -80,11 +80,11 @@ Analysis analyse(Facts *facts, const Scenario *scenario)
         return analysis;
     Scenario *bare = ARENA_NEW(facts->arena, Scenario);
     *bare = *scenario;
-    const StringList borrowed = give_back_borrowed(facts->arena, bare);
-    if (borrowed.count) {
+    const StringList from_shell = give_back_borrowed(facts->arena, bare);
+    if (from_shell.count) {
         const Analysis other = analyse_as_given(facts, bare);
-        const Setting setting = {facts->arena, facts, scenario};
-        rule_borrowed_variables(&setting, &borrowed, &other.findings, &analysis.findings);
+        const RuleContext context = {facts->arena, facts, scenario};
+        rule_borrowed_variables(&context, &from_shell, &other.findings, &analysis.findings);
         findings_sort(&analysis.findings);
     }
     return analysis;

@@ -2,19 +2,19 @@
 
 #include "cudacheck/analysis/import_order.h"
 
-static void judge_imports(Bench *bench, const ConsumerList *consumers, OutcomeList *outcomes,
+static void judge_imports(TrialCache *cache, const ConsumerList *consumers, OutcomeList *outcomes,
                           FindingList *findings)
 {
-    const Trial trial = trial_run(bench, *consumers, NULL);
-    import_order_offer_torch(bench, &trial);
+    const Trial trial = trial_run(cache, *consumers, NULL);
+    import_order_offer_torch(cache, &trial);
     *outcomes = trial.outcomes;
-    *findings = import_order_explain(bench, &trial);
+    *findings = import_order_explain(cache, &trial);
 }
 
-static void judge_each(Bench *bench, const ConsumerList *consumers, OutcomeList *outcomes,
+static void judge_each(TrialCache *cache, const ConsumerList *consumers, OutcomeList *outcomes,
                        FindingList *findings)
 {
-    Arena *arena = bench->facts->arena;
+    Arena *arena = cache->facts->arena;
     TrialList alone = {0};
     LIST_EACH (consumer, consumers) {
         Outcome *outcome = NULL;
@@ -22,16 +22,16 @@ static void judge_each(Bench *bench, const ConsumerList *consumers, OutcomeList 
             outcome = ARENA_NEW(arena, Outcome);
             outcome->consumer = *consumer;
         } else {
-            LIST_PUSH(arena, &alone, trial_run(bench, (ConsumerList){consumer, 1}, NULL));
+            LIST_PUSH(arena, &alone, trial_run(cache, (ConsumerList){consumer, 1}, NULL));
             outcome = alone.items[alone.count - 1].outcomes.items[0];
         }
         LIST_PUSH(arena, outcomes, outcome);
     }
     FindingList of_pairs = {0};
-    if (!bench->setting->scenario->files.count)
-        import_order_try_pairs(bench, &alone, &of_pairs);
+    if (!cache->context->scenario->files.count)
+        import_order_try_pairs(cache, &alone, &of_pairs);
     LIST_EACH (trial, &alone) {
-        import_order_offer_torch(bench, trial);
+        import_order_offer_torch(cache, trial);
         LIST_EACH (finding, &trial->findings)
             findings_add(arena, findings, *finding);
     }
@@ -52,11 +52,11 @@ static void share_backends_loads(const OutcomeList *outcomes)
     }
 }
 
-void consumers_judge(Facts *facts, const Setting *setting, const ConsumerList *consumers,
+void consumers_judge(Facts *facts, const RuleContext *context, const ConsumerList *consumers,
                      OutcomeList *outcomes, FindingList *findings)
 {
-    Bench bench = {facts, setting};
-    (setting->scenario->imports.count ? judge_imports : judge_each)(&bench, consumers, outcomes,
+    TrialCache cache = {facts, context};
+    (context->scenario->imports.count ? judge_imports : judge_each)(&cache, consumers, outcomes,
                                                                     findings);
     share_backends_loads(outcomes);
 }

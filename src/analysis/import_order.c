@@ -2,9 +2,9 @@
 
 #include "cudacheck/frameworks/registry.h"
 
-static bool works(Bench *bench, ConsumerList order, const Consumer *used_first)
+static bool works(TrialCache *cache, ConsumerList order, const Consumer *used_first)
 {
-    const Trial trial = trial_run(bench, order, used_first);
+    const Trial trial = trial_run(cache, order, used_first);
     return !findings_first_error(&trial.findings, NULL);
 }
 
@@ -42,10 +42,10 @@ static const char *as_python(Arena *arena, const ConsumerList *order, const Cons
 }
 
 /* A framework that loads its libraries at first use is not saved by an earlier import alone. */
-static void advise_order(Bench *bench, Finding *finding, const ConsumerList *failing,
+static void advise_order(TrialCache *cache, Finding *finding, const ConsumerList *failing,
                          const Consumer *victim)
 {
-    Arena *arena = bench->facts->arena;
+    Arena *arena = cache->facts->arena;
     const struct {
         bool to_front;
         const Consumer *used_first;
@@ -53,7 +53,7 @@ static void advise_order(Bench *bench, Finding *finding, const ConsumerList *fai
     ARRAY_EACH (attempt, attempts) {
         const ConsumerList order = with_moved(arena, failing, victim, attempt->to_front);
         if ((attempt->used_first && !victim->framework->first_use) ||
-            !works(bench, order, attempt->used_first))
+            !works(cache, order, attempt->used_first))
             continue;
         const char *summary = str_format(arena, "this order works: %s",
                                          as_python(arena, &order, attempt->used_first));
@@ -63,10 +63,10 @@ static void advise_order(Bench *bench, Finding *finding, const ConsumerList *fai
     finding_advise(arena, finding, "no order works: run them in separate processes", NULL);
 }
 
-static Finding *as_order_finding(Bench *bench, const Trial *trial, const Finding *failure,
+static Finding *as_order_finding(TrialCache *cache, const Trial *trial, const Finding *failure,
                                  Severity severity)
 {
-    Arena *arena = bench->facts->arena;
+    Arena *arena = cache->facts->arena;
     StringList names = names_of(arena, &trial->consumers);
     Finding *finding = ARENA_NEW(arena, Finding);
     *finding =
@@ -76,7 +76,7 @@ static Finding *as_order_finding(Bench *bench, const Trial *trial, const Finding
                                   strings_join(arena, &names, ", "), failure->summary);
     strings_sort(&names);
     finding->cause = strings_join(arena, &names, " ");
-    advise_order(bench, finding, &trial->consumers, failure->remedy.consumer);
+    advise_order(cache, finding, &trial->consumers, failure->hints.consumer);
     return finding;
 }
 
@@ -84,7 +84,7 @@ static Finding *as_order_finding(Bench *bench, const Trial *trial, const Finding
 static bool is_paired(const Trial *alone)
 {
     const Consumer *consumer = alone->consumers.items[0];
-    return consumer->build == BUILD_CUDA && !consumer->is_extension && !consumer->host &&
+    return consumer->build == BUILD_CUDA && !consumer->is_extension && !consumer->extends &&
            !consumer->backend && !findings_first_error(&alone->findings, NULL);
 }
 
@@ -113,34 +113,34 @@ static bool could_displace(Arena *arena, const Trial *first, const Trial *second
     return false;
 }
 
-void import_order_try_pairs(Bench *bench, const TrialList *alone, FindingList *findings)
+void import_order_try_pairs(TrialCache *cache, const TrialList *alone, FindingList *findings)
 {
-    Arena *arena = bench->facts->arena;
+    Arena *arena = cache->facts->arena;
     LIST_EACH (first, alone) {
         LIST_EACH (second, alone) {
             if (first == second || !is_paired(first) || !is_paired(second) ||
                 !(could_displace(arena, first, second) || could_displace(arena, second, first)))
                 continue;
             const Consumer *pair[] = {first->consumers.items[0], second->consumers.items[0]};
-            const Trial trial = trial_run(bench, (ConsumerList){pair, 2}, NULL);
+            const Trial trial = trial_run(cache, (ConsumerList){pair, 2}, NULL);
             const Finding *failure = findings_first_error(&trial.findings, NULL);
             if (failure)
                 findings_add(arena, findings,
-                             as_order_finding(bench, &trial, failure, SEVERITY_WARNING));
+                             as_order_finding(cache, &trial, failure, SEVERITY_WARNING));
         }
     }
 }
 
-FindingList import_order_explain(Bench *bench, const Trial *trial)
+FindingList import_order_explain(TrialCache *cache, const Trial *trial)
 {
     FindingList findings = {0};
     LIST_EACH (item, &trial->findings) {
         Finding *finding = *item;
-        const Consumer *victim = finding->remedy.consumer;
+        const Consumer *victim = finding->hints.consumer;
         if (finding->severity == SEVERITY_ERROR && trial->consumers.count > 1 &&
-            works(bench, (ConsumerList){&victim, 1}, NULL))
-            finding = as_order_finding(bench, trial, finding, SEVERITY_ERROR);
-        findings_add(bench->facts->arena, &findings, finding);
+            works(cache, (ConsumerList){&victim, 1}, NULL))
+            finding = as_order_finding(cache, trial, finding, SEVERITY_ERROR);
+        findings_add(cache->facts->arena, &findings, finding);
     }
     return findings;
 }
@@ -148,32 +148,32 @@ FindingList import_order_explain(Bench *bench, const Trial *trial)
 static bool misses_what_is_installed(const Finding *finding)
 {
     return finding->code == CODE_LIBRARY_MISSING && finding->severity > SEVERITY_NOTE &&
-           finding->remedy.better_copies.count && !finding->remedy.consumer->host;
+           finding->hints.better_copies.count && !finding->hints.consumer->extends;
 }
 
-static bool works_after(Bench *bench, const Consumer *torch, const Consumer *consumer)
+static bool works_after(TrialCache *cache, const Consumer *torch, const Consumer *consumer)
 {
     const Consumer *pair[] = {torch, consumer};
-    const Trial trial = trial_run(bench, (ConsumerList){pair, 2}, NULL);
+    const Trial trial = trial_run(cache, (ConsumerList){pair, 2}, NULL);
     LIST_EACH (fault, &trial.outcomes.items[1]->faults)
         if (!fault->is_partial)
             return false;
     return !findings_first_error(&trial.findings, consumer->name);
 }
 
-void import_order_offer_torch(Bench *bench, const Trial *trial)
+void import_order_offer_torch(TrialCache *cache, const Trial *trial)
 {
-    Arena *arena = bench->facts->arena;
-    const Scenario *scenario = bench->setting->scenario;
+    Arena *arena = cache->facts->arena;
+    const Scenario *scenario = cache->context->scenario;
     LIST_EACH (item, &trial->findings) {
         Finding *finding = *item;
         if (!misses_what_is_installed(finding) || scenario->files.count)
             continue;
-        const Consumer *consumer = finding->remedy.consumer;
-        const Consumer *torch = registry_find(bench->facts, scenario, "torch");
+        const Consumer *consumer = finding->hints.consumer;
+        const Consumer *torch = consumer_find(cache->facts, scenario, "torch");
         if (!torch || torch->build != BUILD_CUDA ||
             str_equal(trial->consumers.items[0]->name, torch->name) ||
-            !works_after(bench, torch, consumer))
+            !works_after(cache, torch, consumer))
             continue;
         const char *summary = str_format(
             arena, "import torch before %s: torch loads NVIDIA's wheels", consumer->name);

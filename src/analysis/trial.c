@@ -1,7 +1,7 @@
 #include "cudacheck/analysis/trial.h"
 
-#include "cudacheck/analysis/inspect.h"
-#include "cudacheck/frameworks/process.h"
+#include "cudacheck/inspect/inspect.h"
+#include "cudacheck/model/load_plan.h"
 #include "cudacheck/probe/probe.h"
 
 typedef struct {
@@ -10,19 +10,20 @@ typedef struct {
 } Checkpoint;
 
 /* Binding torch's symbols is the costly part, and it is the same for all that come after torch. */
-// NOLINTNEXTLINE(misc-no-recursion): a host has no host
-static const Checkpoint *checkpoint_after(Bench *bench, const Consumer *consumer)
+// NOLINTNEXTLINE(misc-no-recursion): a extends has no extends
+static const Checkpoint *checkpoint_after(TrialCache *cache, const Consumer *consumer)
 {
-    Checkpoint *checkpoint = map_get(&bench->checkpoints, consumer->name);
+    Checkpoint *checkpoint = map_get(&cache->checkpoints, consumer->name);
     if (checkpoint)
         return checkpoint;
-    Arena *arena = bench->facts->arena;
+    Arena *arena = cache->facts->arena;
     checkpoint = ARENA_NEW(arena, Checkpoint);
     checkpoint->process =
-        consumer->host ? process_fork(&checkpoint_after(bench, consumer->host)->process)
-                       : process_start(bench->facts, bench->setting->scenario, consumer->program);
-    checkpoint->outcome = process_import(&checkpoint->process, consumer);
-    map_put(arena, &bench->checkpoints, consumer->name, checkpoint);
+        consumer->extends
+            ? process_fork(&checkpoint_after(cache, consumer->extends)->process)
+            : process_start(cache->facts, cache->context->scenario, consumer->program);
+    checkpoint->outcome = load_plan_import(&checkpoint->process, consumer);
+    map_put(arena, &cache->checkpoints, consumer->name, checkpoint);
     return checkpoint;
 }
 
@@ -43,42 +44,43 @@ static void use_each(const Trial *trial, Process *process)
         const Consumer *consumer = (*outcome)->consumer;
         if (consumer == trial->used_first || consumer->build != BUILD_CUDA)
             continue;
-        if (consumer->framework->borrows_libraries && outcome != trial->outcomes.items) {
+        if (consumer->framework->needs_wheels_loaded && outcome != trial->outcomes.items) {
             Process apart = process_fork(&after_imports);
-            process_use(&apart, *outcome);
+            load_plan_use(&apart, *outcome);
         } else {
-            process_use(process, *outcome);
+            load_plan_use(process, *outcome);
         }
     }
 }
 
-static void play(Bench *bench, Trial *trial)
+static void play(TrialCache *cache, Trial *trial)
 {
-    Arena *arena = bench->facts->arena;
-    const Checkpoint *first = checkpoint_after(bench, trial->consumers.items[0]);
+    Arena *arena = cache->facts->arena;
+    const Checkpoint *first = checkpoint_after(cache, trial->consumers.items[0]);
     Process process = process_fork(&first->process);
     LIST_EACH (consumer, &trial->consumers) {
-        Outcome *outcome = consumer == trial->consumers.items ? outcome_copy(arena, first->outcome)
-                                                              : process_import(&process, *consumer);
+        Outcome *outcome = consumer == trial->consumers.items
+                               ? outcome_clone(arena, first->outcome)
+                               : load_plan_import(&process, *consumer);
         outcome->consumer = *consumer;
         LIST_PUSH(arena, &trial->outcomes, outcome);
         if (*consumer == trial->used_first)
-            process_use(&process, outcome);
+            load_plan_use(&process, outcome);
     }
     use_each(trial, &process);
     trial->map = process.map;
 }
 
-Trial trial_run(Bench *bench, ConsumerList consumers, const Consumer *used_first)
+Trial trial_run(TrialCache *cache, ConsumerList consumers, const Consumer *used_first)
 {
     Trial trial = {consumers, used_first};
-    play(bench, &trial);
-    probe_winners(bench->facts, &trial.outcomes);
+    play(cache, &trial);
+    probe_winners(cache->facts, &trial.outcomes);
     LIST_EACH (outcome, &trial.outcomes) {
         if ((*outcome)->consumer->backend)
             continue;
-        inspect_outcome(bench->facts, bench->setting, *outcome);
-        rules_judge(bench->setting, *outcome, &trial.findings);
+        inspect_outcome(cache->facts, cache->context, *outcome);
+        rules_judge(cache->context, *outcome, &trial.findings);
     }
     return trial;
 }

@@ -1,10 +1,10 @@
-#include "cudacheck/cli/caller.h"
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/fix/advice.h"
 #include "cudacheck/fix/preload.h"
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/json_build.h"
 #include "cudacheck/report/text.h"
+#include "cudacheck/target/caller.h"
 
 static const char *text_of(const Invocation *invocation, const Analysis *analysis, bool is_verbose)
 {

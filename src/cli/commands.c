@@ -1,8 +1,8 @@
 #include "cudacheck/cli/commands.h"
 
 #include "cudacheck/base/escape.h"
-#include "cudacheck/cli/target.h"
 #include "cudacheck/system/self.h"
+#include "cudacheck/target/target.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@ Cure cure_find(const Invocation *invocation)
     Arena *arena = invocation->arena;
     const Analysis analysis = command_analyse(invocation);
     FixSearch search = fix_search_new(invocation->facts, &analysis, &invocation->options->ignored);
-    const Change *change = fix_search_all(&search);
+    const VariableFix *change = fix_search_all(&search);
 
     if (change->edits.count && !invocation->options->is_quiet)
         command_tell(arena, str_format(arena, "fix: %s", advice_describe(arena, change)));

@@ -32,23 +32,25 @@ static const char *read_text(Arena *arena, const StringList *words, FileBytes *t
                       INPUT_LIMIT_MIB, INPUT_LIMIT_MIB);
 }
 
-static bool is_all_harmless(const Reading *reading)
+static bool is_all_harmless(const Recognition *recognition)
 {
-    LIST_EACH (sighting, &reading->sightings)
-        if (!(*sighting)->message->is_harmless)
+    LIST_EACH (match, &recognition->matches)
+        if (!(*match)->message->is_harmless)
             return false;
-    return !reading->codes.count;
+    return !recognition->codes.count;
 }
 
-static int print(const Invocation *invocation, const Reading *reading, const Analysis *analysis)
+static int print(const Invocation *invocation, const Recognition *recognition,
+                 const Analysis *analysis)
 {
-    const int status = reading->codes.count || reading->sightings.count ? EXIT_FINE : EXIT_FOUND;
-    if (invocation->options->is_quiet && is_all_harmless(reading))
+    const int status =
+        recognition->codes.count || recognition->matches.count ? EXIT_FINE : EXIT_FOUND;
+    if (invocation->options->is_quiet && is_all_harmless(recognition))
         return status;
     if (invocation->options->format == FORMAT_JSON)
-        return command_print(json_explain(invocation->arena, reading, analysis), status);
+        return command_print(json_explain(invocation->arena, recognition, analysis), status);
     Page page = command_page(invocation);
-    text_explain(&page, reading, analysis);
+    text_explain(&page, recognition, analysis);
     return command_print(page.text.bytes, status);
 }
 
@@ -60,17 +62,17 @@ static int run(const Invocation *invocation)
     if (complaint)
         return command_complain(arena, complaint);
     const Recogniser *recogniser = recogniser_create(arena);
-    const Reading reading = recognise(recogniser, text.bytes, text.size);
-    if (!causes_need_analysis(&reading))
-        return print(invocation, &reading, NULL);
+    const Recognition recognition = recognise(recogniser, text.bytes, text.size);
+    if (!causes_need_analysis(&recognition))
+        return print(invocation, &recognition, NULL);
 
     Invocation aimed = *invocation;
     if ((complaint = command_find_target(&aimed)))
         return command_complain(arena, complaint);
     const Analysis analysis = command_analyse(&aimed);
     advice_add(aimed.facts, &analysis, &aimed.options->ignored);
-    causes_find(arena, recogniser, &analysis, &reading);
-    return print(invocation, &reading, &analysis);
+    causes_find(arena, recogniser, &analysis, &recognition);
+    return print(invocation, &recognition, &analysis);
 }
 
 const Command command_explain = {

@@ -1,9 +1,8 @@
 #include "cudacheck/cli/options.h"
 
-#include "cudacheck/base/text.h"
-#include "cudacheck/cli/caller.h"
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/nvidia/drivers.h"
+#include "cudacheck/target/caller.h"
 
 #include <stdlib.h>
 #include <string.h>

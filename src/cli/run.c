@@ -100,7 +100,7 @@ static int run(const Invocation *invocation)
                      "run judges the command that it is given, so --pid and --kernel do not apply");
         return EXIT_RUN_REFUSED;
     }
-    const Text answer = exec_in_copy(arena, check, invocation,
+    const Text answer = exec_in_fork(arena, check, invocation,
                                      1 + (unsigned)(options->timeout_seconds * TIMEOUTS_IN_ALL));
     if (!answer.bytes)
         command_tell(arena, "the check itself failed, so nothing was changed");

@@ -1,8 +1,8 @@
 #include "cudacheck/report/verify.h"
 #include "cudacheck/base/escape.h"
 #include "cudacheck/cli/commands.h"
-#include "cudacheck/scan/restart.h"
 #include "cudacheck/system/self.h"
+#include "cudacheck/target/variants.h"
 
 #include <stdio.h>
 
@@ -57,7 +57,7 @@ static const char *refusal_of(const Scenario *scenario)
         return "verify runs on this machine, so it takes no --driver or --gpu";
     if (scenario->subject && scenario->subject->is_foreign)
         return "verify does not run the code of another user's process";
-    if (scenario->subject && scenario->subject->is_out_of_sight)
+    if (scenario->subject && scenario->subject->is_unreachable)
         return "verify cannot reach that environment; cudacheck without verify says why";
     return NULL;
 }

@@ -1,9 +1,10 @@
 #include "cudacheck/explain/decode.h"
 
 #include "cudacheck/nvidia/drivers.h"
+#include "cudacheck/nvidia/gpu_targets.h"
 #include "cudacheck/nvidia/packed.h"
-#include "cudacheck/nvidia/targets.h"
 
+#include <string.h>
 #include <strings.h>
 
 static Version unpacked(const char *value, Version (*unpack)(long number))
@@ -19,52 +20,51 @@ static const char *as_read(Arena *arena, Version version, const char *value)
     return str_equal(text, value) ? text : str_format(arena, "%s (%s)", text, value);
 }
 
-static void say_first(Arena *arena, Sighting *sighting, const char *sentence)
+static void say_first(Arena *arena, Match *match, const char *sentence)
 {
-    sighting->meaning = str_format(arena, "%s %s", sentence, sighting->meaning);
+    match->meaning = str_format(arena, "%s %s", sentence, match->meaning);
 }
 
-static void say_versions(Arena *arena, Sighting *sighting, const char *title, const char *relation)
+static void say_versions(Arena *arena, Match *match, const char *title, const char *relation)
 {
-    const Values *values = &sighting->values;
+    const Values *values = &match->values;
     if (*values->built)
-        say_first(arena, sighting,
+        say_first(arena, match,
                   str_format(arena, "The program %s %s %s.", relation, title,
-                             as_read(arena, sighting->built, values->built)));
+                             as_read(arena, match->built, values->built)));
     if (*values->loaded)
-        say_first(arena, sighting,
+        say_first(arena, match,
                   str_format(arena, "%s %s was loaded.", title,
-                             as_read(arena, sighting->loaded, values->loaded)));
+                             as_read(arena, match->loaded, values->loaded)));
 }
 
-static void describe_cudnn(Arena *arena, Sighting *sighting, bool is_exact)
+static void describe_cudnn(Arena *arena, Match *match, bool is_exact)
 {
-    sighting->loaded = unpacked(sighting->values.loaded, packed_release);
-    sighting->built = unpacked(sighting->values.built, packed_release);
-    say_versions(arena, sighting, "cuDNN", "was built for");
-    if (!version_known(sighting->built))
+    match->loaded = unpacked(match->values.loaded, packed_release);
+    match->built = unpacked(match->values.built, packed_release);
+    say_versions(arena, match, "cuDNN", "was built for");
+    if (!version_known(match->built))
         return;
-    const int major = sighting->built.part[0];
-    const int minor = sighting->built.part[1];
-    sighting->lowest = version_cut(sighting->built, VERSION_MINOR);
+    const int major = match->built.part[0];
+    const int minor = match->built.part[1];
+    match->lowest = version_cut(match->built, VERSION_MINOR);
     if (is_exact || major < 7) {
-        sighting->below = (Version){VERSION_MINOR, {major, minor + 1}};
-        sighting->needed =
-            str_format(arena, "cuDNN %d.%d.x; a newer one is wrong too", major, minor);
+        match->below = (Version){VERSION_MINOR, {major, minor + 1}};
+        match->needed = str_format(arena, "cuDNN %d.%d.x; a newer one is wrong too", major, minor);
     } else {
-        sighting->below = (Version){VERSION_MAJOR, {major + 1}};
-        sighting->needed = str_format(arena, "cuDNN %d.%d or a later %d.x", major, minor, major);
+        match->below = (Version){VERSION_MAJOR, {major + 1}};
+        match->needed = str_format(arena, "cuDNN %d.%d or a later %d.x", major, minor, major);
     }
 }
 
-void decode_cudnn(Arena *arena, Sighting *sighting)
+void decode_cudnn(Arena *arena, Match *match)
 {
-    describe_cudnn(arena, sighting, false);
+    describe_cudnn(arena, match, false);
 }
 
-void decode_exact_cudnn(Arena *arena, Sighting *sighting)
+void decode_exact_cudnn(Arena *arena, Match *match)
 {
-    describe_cudnn(arena, sighting, true);
+    describe_cudnn(arena, match, true);
 }
 
 static Version packed_cublas(long number)
@@ -79,16 +79,15 @@ static Version packed_math(long number)
                      {(int)(number / 1000), (int)(number % 1000 / 100), (int)(number % 100)}};
 }
 
-void decode_jax_library(Arena *arena, Sighting *sighting)
+void decode_jax_library(Arena *arena, Match *match)
 {
-    const char *name = sighting->values.subject;
-    sighting->library = nvidia_library_named(strcasecmp(name, "CUDA") == 0 ? "cudart" : name);
-    if (sighting->library)
-        say_first(arena, sighting,
-                  str_format(arena, "This is about %s.", sighting->library->title));
+    const char *name = match->values.subject;
+    match->library = nvidia_library_named(strcasecmp(name, "CUDA") == 0 ? "cudart" : name);
+    if (match->library)
+        say_first(arena, match, str_format(arena, "This is about %s.", match->library->title));
 }
 
-void decode_jax_floor(Arena *arena, Sighting *sighting)
+void decode_jax_floor(Arena *arena, Match *match)
 {
     static const struct {
         const char *name, *library;
@@ -100,96 +99,96 @@ void decode_jax_floor(Arena *arena, Sighting *sighting)
         {"cuSPARSE", "cusparse", packed_math},
     };
     ARRAY_EACH (encoding, encodings) {
-        if (strcasecmp(encoding->name, sighting->values.subject) != 0)
+        if (strcasecmp(encoding->name, match->values.subject) != 0)
             continue;
-        sighting->library = nvidia_library_named(encoding->library);
-        sighting->loaded = unpacked(sighting->values.loaded, encoding->unpack);
-        sighting->built = unpacked(sighting->values.built, encoding->unpack);
-        const char *title = sighting->library->title;
-        say_versions(arena, sighting, title, "asks for");
-        sighting->lowest = version_cut(sighting->built, VERSION_MINOR);
-        sighting->needed =
-            version_known(sighting->lowest)
-                ? str_format(arena, "%s %s or later", title, version_text(arena, sighting->lowest))
+        match->library = nvidia_library_named(encoding->library);
+        match->loaded = unpacked(match->values.loaded, encoding->unpack);
+        match->built = unpacked(match->values.built, encoding->unpack);
+        const char *title = match->library->title;
+        say_versions(arena, match, title, "asks for");
+        match->lowest = version_cut(match->built, VERSION_MINOR);
+        match->needed =
+            version_known(match->lowest)
+                ? str_format(arena, "%s %s or later", title, version_text(arena, match->lowest))
                 : str_format(arena, "a newer %s", title);
     }
 }
 
-void decode_old_driver(Arena *arena, Sighting *sighting)
+void decode_old_driver(Arena *arena, Match *match)
 {
-    const Version cuda = unpacked(sighting->values.loaded, packed_cuda);
+    const Version cuda = unpacked(match->values.loaded, packed_cuda);
     if (!version_known(cuda))
         return;
-    say_first(arena, sighting,
+    say_first(arena, match,
               str_format(arena, "The number is not the driver's version: it runs CUDA up to %s.",
-                         as_read(arena, cuda, sighting->values.loaded)));
+                         as_read(arena, cuda, match->values.loaded)));
     const bool runs_whole_major = cuda.part[0] >= 11;
-    sighting->needed = str_format(
+    match->needed = str_format(
         arena, "a newer driver, or a build for CUDA %s%s or older",
         version_text(arena, version_cut(cuda, runs_whole_major ? VERSION_MAJOR : VERSION_MINOR)),
         runs_whole_major ? ".x" : "");
 }
 
-void decode_architecture(Arena *arena, Sighting *sighting)
+void decode_architecture(Arena *arena, Match *match)
 {
-    const int number = version_parse(sighting->values.loaded).part[0];
+    const int number = version_parse(match->values.loaded).part[0];
     if (number < 30 || number > 999)
         return;
     const Version capability = packed_tenths(number);
-    say_first(arena, sighting,
+    say_first(arena, match,
               str_format(arena, "sm_%d is compute capability %s.", number,
                          version_text(arena, capability)));
-    const int last_major = target_last_cuda_major(capability);
-    const char *first = version_text(arena, target_first_cuda(capability));
+    const int last_major = gpu_last_cuda_major(capability);
+    const char *first = version_text(arena, gpu_first_cuda(capability));
     if (last_major)
-        sighting->needed = str_format(arena,
-                                      "a build with code for sm_%d; CUDA %d is the last "
-                                      "that can make one",
-                                      number, last_major);
+        match->needed = str_format(arena,
+                                   "a build with code for sm_%d; CUDA %d is the last "
+                                   "that can make one",
+                                   number, last_major);
     else if (first)
-        sighting->needed = str_format(arena, "a build with code for sm_%d, which came with CUDA %s",
-                                      number, first);
+        match->needed = str_format(arena, "a build with code for sm_%d, which came with CUDA %s",
+                                   number, first);
 }
 
-void decode_ptx(Arena *arena, Sighting *sighting)
+void decode_ptx(Arena *arena, Match *match)
 {
-    const Version ptx = version_parse(sighting->values.built);
+    const Version ptx = version_parse(match->values.built);
     if (ptx.depth != VERSION_MINOR || ptx.part[0] < 7 || ptx.part[0] > 99)
         return;
-    sighting->needed =
+    match->needed =
         str_format(arena, "a ptxas or driver of CUDA %s or later, for PTX %s",
                    version_text(arena, driver_cuda_for_ptx(ptx)), version_text(arena, ptx));
 }
 
-void decode_other_cuda(Arena *arena, Sighting *sighting)
+void decode_other_cuda(Arena *arena, Match *match)
 {
-    const Values *values = &sighting->values;
+    const Values *values = &match->values;
     if (!*values->loaded || !*values->built)
         return;
-    say_first(arena, sighting,
+    say_first(arena, match,
               str_format(arena, "torch was built for CUDA %s, and the other is of CUDA %s.",
                          values->built, values->loaded));
-    if (!sighting->message->is_harmless)
-        sighting->needed = str_format(arena, "one CUDA for both: torch's is %s", values->built);
+    if (!match->message->is_harmless)
+        match->needed = str_format(arena, "one CUDA for both: torch's is %s", values->built);
 }
 
-void decode_nvjitlink(Arena *arena, Sighting *sighting)
+void decode_nvjitlink(Arena *arena, Match *match)
 {
-    sighting->lowest = version_parse(sighting->values.built);
-    if (!version_known(sighting->lowest))
+    match->lowest = version_parse(match->values.built);
+    if (!version_known(match->lowest))
         return;
-    sighting->below = (Version){VERSION_MINOR, {sighting->lowest.part[0], 1000}};
-    sighting->needed = str_format(arena, "nvJitLink %s or a later %d.x",
-                                  version_text(arena, sighting->lowest), sighting->lowest.part[0]);
+    match->below = (Version){VERSION_MINOR, {match->lowest.part[0], 1000}};
+    match->needed = str_format(arena, "nvJitLink %s or a later %d.x",
+                               version_text(arena, match->lowest), match->lowest.part[0]);
 }
 
-static void decode_file(Arena *arena, Sighting *sighting)
+static void decode_file(Arena *arena, Match *match)
 {
-    if (!*sighting->values.subject)
+    if (!*match->values.subject)
         return;
-    sighting->file = str_copy(arena, sighting->values.subject);
-    sighting->library = nvidia_library_of_file(sighting->file);
-    say_first(arena, sighting, str_format(arena, "%s did not load.", sighting->file));
+    match->file = str_copy(arena, match->values.subject);
+    match->library = nvidia_library_of_file(match->file);
+    say_first(arena, match, str_format(arena, "%s did not load.", match->file));
 }
 
 /* "11", or "11 and 12": the CUDA majors whose toolkit has a file of this name. */
@@ -204,37 +203,37 @@ static const char *toolkits_with(Arena *arena, const NvidiaLibrary *library, con
     return majors.count ? strings_enumerate(arena, &majors) : NULL;
 }
 
-void decode_missing_file(Arena *arena, Sighting *sighting)
+void decode_missing_file(Arena *arena, Match *match)
 {
-    decode_file(arena, sighting);
-    const NvidiaLibrary *library = sighting->library;
-    const char *file = sighting->file;
+    decode_file(arena, match);
+    const NvidiaLibrary *library = match->library;
+    const char *file = match->file;
     if (!library) {
-        sighting->needed = file;
+        match->needed = file;
         return;
     }
     const Version suffix = nvidia_file_suffix(file);
     const char *majors = library->role == ROLE_TOOLKIT ? toolkits_with(arena, library, file) : NULL;
     if (library->role == ROLE_DRIVER) {
-        sighting->causes = CAUSE(DRIVER_MISSING) | CAUSE(LIBRARY_BROKEN);
-        sighting->needed = str_format(arena, "%s, which comes with NVIDIA's driver", file);
-        sighting->advice = "Install the driver, or give the container the GPUs. No toolkit or "
-                           "wheel has this file. On a machine without a GPU it is always absent.";
+        match->causes = CAUSE(DRIVER_MISSING) | CAUSE(LIBRARY_BROKEN);
+        match->needed = str_format(arena, "%s, which comes with NVIDIA's driver", file);
+        match->advice = "Install the driver, or give the container the GPUs. No toolkit or "
+                        "wheel has this file. On a machine without a GPU it is always absent.";
     } else if (majors) {
-        sighting->needed = str_format(arena, "%s: %s as in CUDA %s", file, library->title, majors);
+        match->needed = str_format(arena, "%s: %s as in CUDA %s", file, library->title, majors);
     } else if (version_known(suffix)) {
-        sighting->needed = str_format(arena, "%s: %s %d", file, library->title, suffix.part[0]);
+        match->needed = str_format(arena, "%s: %s %d", file, library->title, suffix.part[0]);
     } else {
-        sighting->needed = str_format(
+        match->needed = str_format(
             arena, "%s, a link without a version, which development packages have and wheels lack",
             file);
     }
 }
 
-void decode_packed(Arena *arena, Sighting *sighting)
+void decode_packed(Arena *arena, Match *match)
 {
-    const char *value = sighting->values.loaded;
-    const char *name = sighting->values.subject;
+    const char *value = match->values.loaded;
+    const char *name = match->values.subject;
     const long number = version_parse(value).depth == 1 ? version_parse(value).part[0] : 0;
     const bool is_cuda =
         number >= 7000 && number < 20000 && number % 10 == 0 && number % 1000 < 100;
@@ -257,8 +256,8 @@ void decode_packed(Arena *arena, Sighting *sighting)
                 arena, &texts,
                 str_format(arena, "%s %s", reading->title, version_text(arena, reading->version)));
     if (texts.count)
-        say_first(arena, sighting,
+        say_first(arena, match,
                   str_format(arena, "%s is %s.", value, strings_join(arena, &texts, " or ")));
     else
-        sighting->meaning = NULL;
+        match->meaning = NULL;
 }

@@ -1,7 +1,6 @@
 #include "cudacheck/explain/pattern.h"
 
 #include "cudacheck/explain/guide.h"
-#include "cudacheck/explain/messages.h"
 
 #include <assert.h>
 #include <ctype.h>

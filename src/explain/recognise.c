@@ -73,7 +73,7 @@ const Recogniser *recogniser_create(Arena *arena)
 typedef struct {
     Arena *arena;
     const Paste *paste;
-    Reading reading;
+    Recognition recognition;
 } Search;
 
 static bool can_be_same(const char *left, const char *right)
@@ -89,10 +89,10 @@ static void fill_in(char *value, const char *other)
 
 /* A message's repeats are one sighting with it, and so are its other sentences, which lack some of
  * its values. NULL if there are too many that differ. */
-static Sighting *sighting_of(Search *search, const Message *message, const Values *values)
+static Match *match_of(Search *search, const Message *message, const Values *values)
 {
     size_t variants = 0;
-    LIST_EACH (item, &search->reading.sightings) {
+    LIST_EACH (item, &search->recognition.matches) {
         Values *known = &(*item)->values;
         if ((*item)->message != message)
             continue;
@@ -107,18 +107,18 @@ static Sighting *sighting_of(Search *search, const Message *message, const Value
         }
     }
     if (variants == RECOGNISE_MOST_VARIANTS) {
-        search->reading.has_more_variants = true;
+        search->recognition.has_more_variants = true;
         return NULL;
     }
-    Sighting *sighting = ARENA_NEW(search->arena, Sighting);
-    *sighting = (Sighting){message, *values};
-    LIST_PUSH(search->arena, &search->reading.sightings, sighting);
-    return sighting;
+    Match *match = ARENA_NEW(search->arena, Match);
+    *match = (Match){message, *values};
+    LIST_PUSH(search->arena, &search->recognition.matches, match);
+    return match;
 }
 
-static void keep_surroundings(Search *search, Sighting *sighting, size_t at)
+static void keep_surroundings(Search *search, Match *match, size_t at)
 {
-    StringList *kept = &sighting->surroundings;
+    StringList *kept = &match->surroundings;
     if (kept->count == MOST_SURROUNDINGS)
         return;
     const char *start =
@@ -133,10 +133,10 @@ static void keep_surroundings(Search *search, Sighting *sighting, size_t at)
 
 static void add_code(Search *search, FindingCode code)
 {
-    LIST_EACH (known, &search->reading.codes)
+    LIST_EACH (known, &search->recognition.codes)
         if (*known == code)
             return;
-    LIST_PUSH(search->arena, &search->reading.codes, code);
+    LIST_PUSH(search->arena, &search->recognition.codes, code);
 }
 
 /* Records the first of the wordings that matches at `at`. Returns its end, or 0. */
@@ -150,10 +150,10 @@ static size_t take_match(Search *search, const WordingList *wordings, size_t at)
         const Message *message = *values.error
                                      ? message_of_error(version_parse(values.error).part[0])
                                      : wording->message;
-        Sighting *sighting = message ? sighting_of(search, message, &values) : NULL;
+        Match *match = message ? match_of(search, message, &values) : NULL;
         FindingCode code;
-        if (sighting && message->names_file)
-            keep_surroundings(search, sighting, at);
+        if (match && message->names_file)
+            keep_surroundings(search, match, at);
         else if (!message && guide_parse_code(values.subject, &code))
             add_code(search, code);
         return end;
@@ -161,38 +161,39 @@ static size_t take_match(Search *search, const WordingList *wordings, size_t at)
     return 0;
 }
 
-static void describe(Arena *arena, Sighting *sighting)
+static void describe(Arena *arena, Match *match)
 {
-    const Message *message = sighting->message;
-    sighting->meaning = message->meaning;
-    sighting->advice = message->advice;
-    sighting->causes = message->causes;
-    sighting->library = message->library ? nvidia_library_named(message->library) : NULL;
+    const Message *message = match->message;
+    match->meaning = message->meaning;
+    match->advice = message->advice;
+    match->causes = message->causes;
+    match->library = message->library ? nvidia_library_named(message->library) : NULL;
     if (message->error && !message->advice) {
         char *cure = str_format(arena, "%s.", driver_error(message->error)->cure);
         *cure = (char)toupper((unsigned char)*cure);
-        sighting->advice = cure;
+        match->advice = cure;
     }
     if (message->decode)
-        message->decode(arena, sighting);
+        message->decode(arena, match);
 }
 
-static Reading finish(Arena *arena, const Reading *found)
+static Recognition finish(Arena *arena, const Recognition *found)
 {
     bool has_error = false;
-    LIST_EACH (sighting, &found->sightings)
+    LIST_EACH (match, &found->matches)
         has_error =
-            has_error || !((*sighting)->message->is_harmless || (*sighting)->message->is_follow_on);
-    Reading reading = {.codes = found->codes, .has_more_variants = found->has_more_variants};
-    LIST_EACH (sighting, &found->sightings) {
-        describe(arena, *sighting);
-        if ((*sighting)->meaning && !(has_error && (*sighting)->message->is_follow_on))
-            LIST_PUSH(arena, &reading.sightings, *sighting);
+            has_error || !((*match)->message->is_harmless || (*match)->message->is_follow_on);
+    Recognition recognition = {.codes = found->codes,
+                               .has_more_variants = found->has_more_variants};
+    LIST_EACH (match, &found->matches) {
+        describe(arena, *match);
+        if ((*match)->meaning && !(has_error && (*match)->message->is_follow_on))
+            LIST_PUSH(arena, &recognition.matches, *match);
     }
-    return reading;
+    return recognition;
 }
 
-Reading recognise(const Recogniser *recogniser, const char *bytes, size_t size)
+Recognition recognise(const Recogniser *recogniser, const char *bytes, size_t size)
 {
     const Paste paste = paste_read(recogniser->arena, bytes, size);
     Search search = {recogniser->arena, &paste};
@@ -205,7 +206,7 @@ Reading recognise(const Recogniser *recogniser, const char *bytes, size_t size)
         at = end ? end : at + 1;
     }
 
-    Reading reading = finish(search.arena, &search.reading);
-    reading.is_empty = !paste.length;
-    return reading;
+    Recognition recognition = finish(search.arena, &search.recognition);
+    recognition.is_empty = !paste.length;
+    return recognition;
 }

@@ -9,7 +9,7 @@ enum {
     MOST_NAMED = 4
 };
 
-const char *advice_describe(Arena *arena, const Change *change)
+const char *advice_describe(Arena *arena, const VariableFix *change)
 {
     StringList names = {0};
     LIST_EACH (outcome, &change->analysis->outcomes)
@@ -36,7 +36,7 @@ static const char *where_to_keep(Arena *arena, const Scenario *scenario)
 static void add_checked_fix(FixSearch *search, const Finding *finding, FixList *fixes)
 {
     Arena *arena = search->facts->arena;
-    const Change *change = finding_counts(finding) ? fix_search_one(search, finding) : NULL;
+    const VariableFix *change = finding_counts(finding) ? fix_search_one(search, finding) : NULL;
     if (!change)
         return;
     const VariableChangeList changes = fix_search_changes(search, change);
@@ -49,8 +49,8 @@ static void add_checked_fix(FixSearch *search, const Finding *finding, FixList *
 /* For a finding that no change of ours is known to cure. */
 static void add_last_resort(Arena *arena, const Finding *finding, FixList *fixes)
 {
-    const Remedy *remedy = &finding->remedy;
-    LIST_EACH (change, &remedy->variables) {
+    const FixHints *hints = &finding->hints;
+    LIST_EACH (change, &hints->variables) {
         const StringList statements =
             shell_statements(arena, SHELL_SH, &(VariableChangeList){change, 1});
         LIST_PUSH(arena, fixes,
@@ -58,12 +58,12 @@ static void add_last_resort(Arena *arena, const Finding *finding, FixList *fixes
                         strings_join(arena, &statements, ""),
                         {change, 1}});
     }
-    if (!fixes->count && remedy->better_copies.count)
+    if (!fixes->count && hints->better_copies.count)
         LIST_PUSH(
             arena, fixes,
             (Fix){str_format(
                 arena, "have it load %s; no change of variables was found that does so safely",
-                file_tidy_path(arena, remedy->better_copies.items[0]))});
+                file_tidy_path(arena, hints->better_copies.items[0]))});
 }
 
 void advice_add(Facts *facts, const Analysis *analysis, const IgnoreList *ignored)

@@ -1,6 +1,6 @@
 #include "cudacheck/fix/bounds.h"
 
-#include "cudacheck/nvidia/targets.h"
+#include "cudacheck/nvidia/gpu_targets.h"
 
 static void raise_lowest(Bounds *bounds, Version lowest)
 {
@@ -67,7 +67,7 @@ static const Gpu *narrow_by_gpus(Bounds *bounds, const Machine *machine,
                                  const NvidiaLibrary *library)
 {
     const Version dropping = version_parse(CUDNN_DROPS_OLD_GPUS);
-    const Version floor = target_range_of(library, dropping, (Version){0}).lowest;
+    const Version floor = gpu_range_of(library, dropping, (Version){0}).lowest;
     LIST_EACH (gpu, &machine->gpus) {
         if (!version_known(gpu->capability) ||
             version_compare(gpu->capability, floor, VERSION_MINOR) >= 0)

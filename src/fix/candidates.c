@@ -13,13 +13,13 @@ typedef LIST(StringList) Choices;
 typedef struct {
     Arena *arena;
     const Analysis *analysis;
-    SearchStep intruder; /* VIA_NOTHING if a library is missing rather than wrong */
+    SearchStep wrong_step; /* VIA_NOTHING if a library is missing rather than wrong */
     EditList edits;
-} Proposer;
+} Candidates;
 
-static void propose(Proposer *proposer, EditKind kind, const char *variable, StringList entries)
+static void propose(Candidates *candidates, EditKind kind, const char *variable, StringList entries)
 {
-    LIST_PUSH(proposer->arena, &proposer->edits, (Edit){kind, variable, entries});
+    LIST_PUSH(candidates->arena, &candidates->edits, (Edit){kind, variable, entries});
 }
 
 static StringList only(Arena *arena, const char *entry)
@@ -31,9 +31,9 @@ static StringList only(Arena *arena, const char *entry)
 }
 
 /* On the path, such a folder would force all its libraries on every program. */
-static bool is_system_folder(const Proposer *proposer, const char *folder)
+static bool is_system_folder(const Candidates *candidates, const char *folder)
 {
-    LIST_EACH (outcome, &proposer->analysis->outcomes) {
+    LIST_EACH (outcome, &candidates->analysis->outcomes) {
         const Linker *linker = (*outcome)->search.linker;
         for (size_t i = 0; linker && i < linker->default_folders.count; i++)
             if (file_is_same(linker->default_folders.items[i], folder))
@@ -44,7 +44,7 @@ static bool is_system_folder(const Proposer *proposer, const char *folder)
         if (file_is_same(*other, folder))
             return true;
     return str_equal(path_name(folder), "lib") &&
-           file_is_folder(path_join(proposer->arena, folder, "../conda-meta"));
+           file_is_folder(path_join(candidates->arena, folder, "../conda-meta"));
 }
 
 /* The linker has no way to escape its separators and tokens. */
@@ -54,73 +54,74 @@ static bool can_be_offered(Arena *arena, const char *path)
 }
 
 /* A wrong library wants one of the better copies; missing ones want all of them. */
-static Choices choices_of(const Proposer *proposer, const StringList *copies)
+static Choices choices_of(const Candidates *candidates, const StringList *copies)
 {
-    Arena *arena = proposer->arena;
+    Arena *arena = candidates->arena;
     Choices choices = {0};
     StringList all = {0};
     LIST_EACH (copy, copies)
         if (can_be_offered(arena, *copy))
             strings_add(arena, &all, file_tidy_path(arena, *copy));
-    if (all.count > 1 && proposer->intruder.via == VIA_NOTHING)
+    if (all.count > 1 && candidates->wrong_step.via == VIA_NOTHING)
         LIST_PUSH(arena, &choices, all);
     for (size_t i = 0; i < all.count && i < MOST_ALTERNATIVES; i++)
         LIST_PUSH(arena, &choices, only(arena, all.items[i]));
-    if (all.count > 1 && proposer->intruder.via != VIA_NOTHING)
+    if (all.count > 1 && candidates->wrong_step.via != VIA_NOTHING)
         LIST_PUSH(arena, &choices, all);
     return choices;
 }
 
-static void propose_removal(Proposer *proposer)
+static void propose_removal(Candidates *candidates)
 {
-    const SearchStep *intruder = &proposer->intruder;
-    if (intruder->via == VIA_PRELOAD) {
-        StringList names = only(proposer->arena, intruder->path);
-        propose(proposer, EDIT_DROP, PRELOAD, names);
-    } else if (intruder->via == VIA_LIBRARY_PATH) {
-        propose(proposer, EDIT_DROP, LIBRARY_PATH, only(proposer->arena, intruder->folder));
-        propose(proposer, EDIT_PUT_LAST, LIBRARY_PATH, only(proposer->arena, intruder->folder));
+    const SearchStep *wrong_step = &candidates->wrong_step;
+    if (wrong_step->via == VIA_PRELOAD) {
+        StringList names = only(candidates->arena, wrong_step->path);
+        propose(candidates, EDIT_DROP, PRELOAD, names);
+    } else if (wrong_step->via == VIA_LIBRARY_PATH) {
+        propose(candidates, EDIT_DROP, LIBRARY_PATH, only(candidates->arena, wrong_step->folder));
+        propose(candidates, EDIT_PUT_LAST, LIBRARY_PATH,
+                only(candidates->arena, wrong_step->folder));
     }
 }
 
-static void propose_folders(Proposer *proposer, const StringList *copies)
+static void propose_folders(Candidates *candidates, const StringList *copies)
 {
-    const Via via = proposer->intruder.via;
+    const Via via = candidates->wrong_step.via;
     StringList folders = {0};
     LIST_EACH (copy, copies) {
-        const char *folder = path_folder(proposer->arena, *copy);
-        if (is_system_folder(proposer, folder))
+        const char *folder = path_folder(candidates->arena, *copy);
+        if (is_system_folder(candidates, folder))
             return;
-        strings_add(proposer->arena, &folders, folder);
+        strings_add(candidates->arena, &folders, folder);
     }
     if (via == VIA_RPATH || via == VIA_PATH || via == VIA_PRELOAD)
         return; /* these beat LD_LIBRARY_PATH */
-    propose(proposer, via == VIA_LIBRARY_PATH ? EDIT_PUT_FIRST : EDIT_PUT_LAST, LIBRARY_PATH,
+    propose(candidates, via == VIA_LIBRARY_PATH ? EDIT_PUT_FIRST : EDIT_PUT_LAST, LIBRARY_PATH,
             folders);
 }
 
-static void propose_preload(Proposer *proposer, const StringList *copies)
+static void propose_preload(Candidates *candidates, const StringList *copies)
 {
     LIST_EACH (copy, copies)
         if (strchr(*copy, ' '))
             return;
-    propose(proposer, EDIT_PUT_FIRST, PRELOAD, *copies);
+    propose(candidates, EDIT_PUT_FIRST, PRELOAD, *copies);
 }
 
 EditList candidates_for(Arena *arena, const Analysis *analysis, const Finding *finding)
 {
-    const Remedy *remedy = &finding->remedy;
-    Proposer proposer = {arena, analysis};
-    if (remedy->intruder)
-        proposer.intruder = request_deciding(remedy->intruder)->found;
-    const Choices choices = choices_of(&proposer, &remedy->better_copies);
+    const FixHints *hints = &finding->hints;
+    Candidates candidates = {arena, analysis};
+    if (hints->wrong_request)
+        candidates.wrong_step = request_deciding(hints->wrong_request)->found;
+    const Choices choices = choices_of(&candidates, &hints->better_copies);
 
-    propose_removal(&proposer);
+    propose_removal(&candidates);
     LIST_EACH (choice, &choices)
-        propose_folders(&proposer, choice);
-    LIST_EACH (change, &remedy->variables)
-        propose(&proposer, EDIT_SET, change->name, only(arena, change->value));
+        propose_folders(&candidates, choice);
+    LIST_EACH (change, &hints->variables)
+        propose(&candidates, EDIT_SET, change->name, only(arena, change->value));
     LIST_EACH (choice, &choices)
-        propose_preload(&proposer, choice);
-    return proposer.edits;
+        propose_preload(&candidates, choice);
+    return candidates.edits;
 }

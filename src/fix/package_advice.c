@@ -2,7 +2,7 @@
 
 #include "cudacheck/fix/bounds.h"
 #include "cudacheck/fix/installer.h"
-#include "cudacheck/nvidia/targets.h"
+#include "cudacheck/nvidia/gpu_targets.h"
 
 typedef struct {
     Arena *arena;
@@ -68,10 +68,10 @@ typedef struct {
     StringList titles;
     const char *overridden; /* the pin, in words; or NULL */
     bool lacks_package;
-} Basket;
+} LibraryInstall;
 
 /* Returns false, with advice, if no version will do. */
-static bool add_to_basket(const Adviser *adviser, Basket *basket, const Wanted *wanted)
+static bool add_library(const Adviser *adviser, LibraryInstall *install, const Wanted *wanted)
 {
     Arena *arena = adviser->arena;
     const NvidiaLibrary *library = wanted->library;
@@ -87,62 +87,63 @@ static bool add_to_basket(const Adviser *adviser, Basket *basket, const Wanted *
         return false;
     }
     if (bounds.overruled) {
-        basket->order.overrides_pin = true;
-        basket->overridden = str_format(arena, "%s's pin of %s", bounds.overruled->name,
-                                        version_text(arena, bounds.overruled_pin));
+        install->order.overrides_pin = true;
+        install->overridden = str_format(arena, "%s's pin of %s", bounds.overruled->name,
+                                         version_text(arena, bounds.overruled_pin));
         note_pin(adviser, library, bounds.overruled);
     }
     const char *name = package_name(adviser, library);
     const Package *installed = name ? find_installed(adviser, name) : NULL;
     if (installed && bounds_contain(&bounds, version_parse(installed->version)) &&
         version_agrees(bounds.pin, version_parse(installed->version), VERSION_FULL))
-        basket->order.is_reinstall = basket->order.only_these = true;
+        install->order.is_reinstall = install->order.only_these = true;
 
     const char *range = bounds_text(arena, &bounds);
-    LIST_PUSH(arena, &basket->titles,
+    LIST_PUSH(arena, &install->titles,
               str_format(arena, "%s%s%s", library->title, *range ? " " : "", range));
     if (name)
-        LIST_PUSH(arena, &basket->order.install, str_format(arena, "%s%s", name, range));
-    basket->lacks_package = basket->lacks_package || !name;
+        LIST_PUSH(arena, &install->order.install, str_format(arena, "%s%s", name, range));
+    install->lacks_package = install->lacks_package || !name;
     return true;
 }
 
 static void advise_libraries(const Adviser *adviser)
 {
     Arena *arena = adviser->arena;
-    const Remedy *remedy = &adviser->finding->remedy;
+    const FixHints *hints = &adviser->finding->hints;
     /* A new package is no use while a copy from outside the environment still wins. */
-    const Via via = remedy->intruder ? request_deciding(remedy->intruder)->found.via : VIA_NOTHING;
+    const Via via =
+        hints->wrong_request ? request_deciding(hints->wrong_request)->found.via : VIA_NOTHING;
     const bool is_outranked = via == VIA_LIBRARY_PATH || via == VIA_PRELOAD;
-    if (!remedy->wanted.count || (is_outranked && adviser->fixes->count))
+    if (!hints->wanted.count || (is_outranked && adviser->fixes->count))
         return;
 
-    Basket basket = {.order.only_these = adviser->finding->code != CODE_LIBRARY_MISSING};
-    LIST_EACH (wanted, &remedy->wanted)
-        if (!add_to_basket(adviser, &basket, wanted))
+    LibraryInstall install = {.order.only_these = adviser->finding->code != CODE_LIBRARY_MISSING};
+    LIST_EACH (wanted, &hints->wanted)
+        if (!add_library(adviser, &install, wanted))
             return;
-    if (can_use_own_extra(adviser) && !basket.order.is_reinstall) {
-        basket.order.install.count = 0;
-        LIST_PUSH(arena, &basket.order.install, adviser->consumer->install_spec);
+    if (can_use_own_extra(adviser) && !install.order.is_reinstall) {
+        install.order.install.count = 0;
+        LIST_PUSH(arena, &install.order.install, adviser->consumer->install_spec);
     }
     const int cuda = adviser->consumer->cuda.part[0];
     const char *summary =
-        str_format(arena, "%s %s%s", basket.order.is_reinstall ? "reinstall" : "install",
-                   strings_enumerate(arena, &basket.titles),
+        str_format(arena, "%s %s%s", install.order.is_reinstall ? "reinstall" : "install",
+                   strings_enumerate(arena, &install.titles),
                    cuda ? str_format(arena, " for CUDA %d", cuda) : "");
-    if (basket.overridden)
-        summary = str_format(arena, "%s, overriding %s", summary, basket.overridden);
+    if (install.overridden)
+        summary = str_format(arena, "%s, overriding %s", summary, install.overridden);
     if (is_outranked)
         summary = str_format(arena, "%s, in place of the copy that %s brings", summary,
                              via == VIA_PRELOAD ? "LD_PRELOAD" : "LD_LIBRARY_PATH");
-    advise(adviser, summary, is_outranked || basket.lacks_package ? NULL : &basket.order);
+    advise(adviser, summary, is_outranked || install.lacks_package ? NULL : &install.order);
 }
 
 static void advise_named_packages(const Adviser *adviser)
 {
     Arena *arena = adviser->arena;
-    const Remedy *remedy = &adviser->finding->remedy;
-    Order order = {remedy->uninstall, remedy->install};
+    const FixHints *hints = &adviser->finding->hints;
+    Order order = {hints->uninstall, hints->install};
     LIST_EACH (spec, &order.install) {
         const char *name = str_until(arena, *spec, "[<>=");
         const Package *installed = find_installed(adviser, name);
@@ -167,7 +168,7 @@ static bool has_gpu_that_needs(const Adviser *adviser, const char *cuda)
 {
     LIST_EACH (gpu, &adviser->analysis->machine.gpus)
         if (version_known(gpu->capability) &&
-            version_at_least(target_first_cuda(gpu->capability), cuda))
+            version_at_least(gpu_first_cuda(gpu->capability), cuda))
             return true;
     return false;
 }
@@ -233,7 +234,7 @@ static void uninstall_shared_wheels(const Adviser *adviser, int new_cuda, Order 
 
 static void advise_other_build(const Adviser *adviser)
 {
-    const OtherBuild *build = &adviser->finding->remedy.other_build;
+    const OtherBuild *build = &adviser->finding->hints.other_build;
     if (!version_known(build->cuda))
         return;
     const int cuda = build->cuda.part[0];
@@ -252,7 +253,7 @@ static void advise_other_build(const Adviser *adviser)
 
 void package_advice_add(Facts *facts, const Analysis *analysis, Finding *finding, FixList *fixes)
 {
-    const Consumer *consumer = finding->remedy.consumer;
+    const Consumer *consumer = finding->hints.consumer;
     if (!consumer)
         return;
     const Adviser adviser = {facts->arena, facts,

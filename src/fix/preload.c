@@ -1,7 +1,7 @@
 #include "cudacheck/fix/preload.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/process.h"
+#include "cudacheck/model/process.h"
 
 #define NOT_LIBRARIES "the fix is not about libraries"
 
@@ -103,36 +103,36 @@ typedef struct {
     const LinkMappedList *mapped;
     Map seen;
     StringList files;
-    const char *usurper; /* the first loaded library that holds the name of one of them */
-} Shipment;
+    const char *name_holder; /* the first loaded library that holds the name of one of them */
+} PreloadList;
 
 // NOLINTNEXTLINE(misc-no-recursion): each file is visited once
-static void ship(Shipment *shipment, const LinkObject *object)
+static void add_with_needs(PreloadList *preloads, const LinkObject *object)
 {
-    Arena *arena = shipment->arena;
-    if (!object || map_get(&shipment->seen, object->path) ||
-        link_mapped_has(shipment->mapped, object->file))
+    Arena *arena = preloads->arena;
+    if (!object || map_get(&preloads->seen, object->path) ||
+        link_mapped_has(preloads->mapped, object->file))
         return;
-    map_put(arena, &shipment->seen, object->path, shipment);
+    map_put(arena, &preloads->seen, object->path, preloads);
     const char *soname = object->file->soname;
-    const LinkMapped *holder = soname ? link_mapped_find(shipment->mapped, soname) : NULL;
+    const LinkMapped *holder = soname ? link_mapped_find(preloads->mapped, soname) : NULL;
     if (holder) {
-        shipment->usurper = shipment->usurper ? shipment->usurper : holder->path;
+        preloads->name_holder = preloads->name_holder ? preloads->name_holder : holder->path;
         return;
     }
     LIST_EACH (need, &object->needs)
-        ship(shipment, (*need)->object);
-    strings_add(arena, &shipment->files, file_tidy_path(arena, object->path));
+        add_with_needs(preloads, (*need)->object);
+    strings_add(arena, &preloads->files, file_tidy_path(arena, object->path));
 }
 
-static Shipment shipment_of(const Planner *planner, const Change *change)
+static PreloadList preloads_of(const Planner *planner, const VariableFix *change)
 {
-    Shipment shipment = {planner->facts->arena, &planner->now->scenario->mapped};
+    PreloadList preloads = {planner->facts->arena, &planner->now->scenario->mapped};
     LIST_EACH (outcome, &change->analysis->outcomes)
         LIST_EACH (request, &(*outcome)->requests)
             if ((*request)->object && is_changed(planner->now, (*outcome)->consumer, *request))
-                ship(&shipment, (*request)->object);
-    return shipment;
+                add_with_needs(&preloads, (*request)->object);
+    return preloads;
 }
 
 /* A loaded library cannot be taken back, and some are huge, so open no more than the cure needs. */
@@ -162,7 +162,7 @@ static const char *loaded_already(Arena *arena, const char *path)
                       path);
 }
 
-static bool is_about_libraries(const Change *change)
+static bool is_about_libraries(const VariableFix *change)
 {
     LIST_EACH (edit, &change->edits)
         if (str_equal(edit->variable, LIBRARY_PATH) || str_equal(edit->variable, PRELOAD))
@@ -186,11 +186,11 @@ static bool has_part_from_library_path(const Analysis *analysis, const Finding *
     return false;
 }
 
-static const char *explain_failure(Arena *arena, const Shipment *shipment, const Attempt *attempt,
-                                   const Finding *remaining)
+static const char *explain_failure(Arena *arena, const PreloadList *preloads,
+                                   const Attempt *attempt, const Finding *remaining)
 {
-    if (shipment->usurper)
-        return loaded_already(arena, shipment->usurper);
+    if (preloads->name_holder)
+        return loaded_already(arena, preloads->name_holder);
     if (attempt->failure)
         return str_format(arena, "the fix's libraries would not load here: %s", attempt->failure);
     if (has_part_from_library_path(attempt->analysis, remaining))
@@ -202,8 +202,8 @@ static const char *explain_failure(Arena *arena, const Shipment *shipment, const
 
 static const char *explain_no_change(Arena *arena, const Finding *finding)
 {
-    const Remedy *remedy = &finding->remedy;
-    const char *reason = remedy->intruder || remedy->better_copies.count || remedy->wanted.count
+    const FixHints *hints = &finding->hints;
+    const char *reason = hints->wrong_request || hints->better_copies.count || hints->wanted.count
                              ? "no library on this machine cures it, so the fix is another"
                              : NOT_LIBRARIES;
     return finding->fixes.count
@@ -217,14 +217,14 @@ static const char *plan_for(Planner *planner, FixSearch *search, const Finding *
 {
     Arena *arena = planner->facts->arena;
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no list of findings holds a NULL
-    const LinkRequest *intruder = finding->remedy.intruder;
-    const SearchStep *wrong = intruder ? &intruder->found : NULL;
-    const Change *change = fix_search_one(search, finding);
+    const LinkRequest *wrong_request = finding->hints.wrong_request;
+    const SearchStep *wrong = wrong_request ? &wrong_request->found : NULL;
+    const VariableFix *change = fix_search_one(search, finding);
     if (change && !is_about_libraries(change))
         return str_format(arena, NOT_LIBRARIES ": %s", edits_describe(arena, &change->edits));
     const Analysis *start = search->nothing.analysis;
     if (wrong && wrong->file && link_mapped_has(&start->scenario->mapped, wrong->file)) {
-        if (request_deciding(intruder)->found.via == VIA_PRELOAD)
+        if (request_deciding(wrong_request)->found.via == VIA_PRELOAD)
             return str_format(arena,
                               "%s is loaded already, through " PRELOAD "; restart without it",
                               wrong->path);
@@ -234,11 +234,11 @@ static const char *plan_for(Planner *planner, FixSearch *search, const Finding *
     if (!change)
         return explain_no_change(arena, finding);
 
-    const Shipment shipment = shipment_of(planner, change);
-    const Attempt attempt = try_opening(planner, &shipment.files);
+    const PreloadList preloads = preloads_of(planner, change);
+    const Attempt attempt = try_opening(planner, &preloads.files);
     const Finding *remaining = find_remaining(planner->now, attempt.analysis, finding);
     if (remaining)
-        return explain_failure(arena, &shipment, &attempt, remaining);
+        return explain_failure(arena, &preloads, &attempt, remaining);
     const Attempt cure = prune(planner, attempt, finding);
     strings_append(arena, files, &cure.opened);
     planner->now = cure.analysis;

@@ -1,7 +1,7 @@
 #include "cudacheck/fix/search.h"
 
 #include "cudacheck/fix/candidates.h"
-#include "cudacheck/scan/restart.h"
+#include "cudacheck/target/variants.h"
 
 enum {
     MOST_EDITS = 3, /* for one finding */
@@ -9,7 +9,7 @@ enum {
     MOST_ANALYSES = 96, /* for all findings together */
 };
 
-typedef LIST(Change) ChangeList;
+typedef LIST(VariableFix) VariableFixList;
 
 FixSearch fix_search_new(Facts *facts, const Analysis *analysis, const IgnoreList *ignored)
 {
@@ -33,12 +33,12 @@ static const Analysis *analyse_with(FixSearch *search, const Variables *variable
         return analysis;
     search->analyses_left--;
 
-    search->facts->is_supposing = true;
+    search->facts->is_trying_fix = true;
     Scenario *scenario = ARENA_NEW(arena, Scenario);
     *scenario = scenario_restarted(search->facts, search->nothing.analysis->scenario, variables);
     analysis = ARENA_NEW(arena, Analysis);
     *analysis = analyse(search->facts, scenario);
-    search->facts->is_supposing = false;
+    search->facts->is_trying_fix = false;
     ignore_apply(search->ignored, &analysis->findings);
     map_put(arena, &search->analyses, key, analysis);
     return analysis;
@@ -81,28 +81,28 @@ static const Finding *find_obstacle(const Analysis *before, const Analysis *afte
 
 /* Queues `from` extended by each candidate for `obstacle`. A queued change still has the analysis
  * from before its last edit. */
-static void queue_candidates(Arena *arena, ChangeList *queue, const Change *from,
+static void queue_candidates(Arena *arena, VariableFixList *queue, const VariableFix *from,
                              const Finding *obstacle)
 {
     const EditList candidates = candidates_for(arena, from->analysis, obstacle);
     LIST_EACH (edit, &candidates) {
-        Change longer = *from;
+        VariableFix longer = *from;
         LIST_UNSHARE(arena, &longer.edits);
         LIST_PUSH(arena, &longer.edits, *edit);
         LIST_PUSH(arena, queue, longer);
     }
 }
 
-static const Change *cure(FixSearch *search, const Change *start, const Finding *target)
+static const VariableFix *cure(FixSearch *search, const VariableFix *start, const Finding *target)
 {
     Arena *arena = search->facts->arena;
-    ChangeList queue = {0};
+    VariableFixList queue = {0};
     Map tried = {0};
     map_put(arena, &tried, key_of(arena, &start->analysis->scenario->variables), search);
     queue_candidates(arena, &queue, start, target);
 
     for (size_t next = 0; next < queue.count && tried.count <= MOST_TRIES; next++) {
-        Change *change = ARENA_NEW(arena, Change);
+        VariableFix *change = ARENA_NEW(arena, VariableFix);
         *change = queue.items[next];
         const Scenario *scenario = change->analysis->scenario;
         const Variables variables = edit_apply(arena, &change->edits.items[change->edits.count - 1],
@@ -123,16 +123,16 @@ static const Change *cure(FixSearch *search, const Change *start, const Finding 
     return NULL;
 }
 
-const Change *fix_search_one(FixSearch *search, const Finding *finding)
+const VariableFix *fix_search_one(FixSearch *search, const Finding *finding)
 {
     return cure(search, &search->nothing, finding);
 }
 
 /* Each step removes a finding and adds none, so this ends. */
-const Change *fix_search_all(FixSearch *search)
+const VariableFix *fix_search_all(FixSearch *search)
 {
-    const Change *best = &search->nothing;
-    for (const Change *better = best; better;) {
+    const VariableFix *best = &search->nothing;
+    for (const VariableFix *better = best; better;) {
         best = better;
         better = NULL;
         LIST_EACH (finding, &best->analysis->findings)
@@ -142,7 +142,7 @@ const Change *fix_search_all(FixSearch *search)
     return best;
 }
 
-VariableChangeList fix_search_changes(const FixSearch *search, const Change *change)
+VariableChangeList fix_search_changes(const FixSearch *search, const VariableFix *change)
 {
     return edits_changes(search->facts->arena, &change->edits,
                          &search->nothing.analysis->scenario->variables,

@@ -1,7 +1,7 @@
 #include "cudacheck/frameworks/bitsandbytes.h"
 
-#include "cudacheck/frameworks/process.h"
 #include "cudacheck/frameworks/registry.h"
+#include "cudacheck/model/process.h"
 #include "cudacheck/nvidia/packed.h"
 
 #include <string.h>
@@ -28,12 +28,12 @@ static const char *find_nearest(Arena *arena, const Consumer *bnb, Version cuda)
 
 const char *bitsandbytes_binary(Arena *arena, const Scenario *scenario, const Consumer *bnb)
 {
-    if (!bnb->host || bnb->host->build != BUILD_CUDA)
+    if (!bnb->extends || bnb->extends->build != BUILD_CUDA)
         return NULL;
     const char *chosen = variables_get(&scenario->variables, "BNB_CUDA_VERSION");
     if (str_is_set(chosen))
         return str_format(arena, "%s/libbitsandbytes_cuda%s.so", bnb->path, chosen);
-    const Version cuda = bnb->host->cuda;
+    const Version cuda = bnb->extends->cuda;
     const char *nearest = version_at_least(version_parse(bnb->version), "0.50")
                               ? find_nearest(arena, bnb, cuda)
                               : NULL;
@@ -43,12 +43,12 @@ const char *bitsandbytes_binary(Arena *arena, const Scenario *scenario, const Co
 static void describe(Facts *facts, const Scenario *scenario, Consumer *bnb)
 {
     consumer_find_package(facts, bnb, "bitsandbytes");
-    bnb->host = registry_find(facts, scenario, "torch");
-    if (!bnb->host || bnb->host->build == BUILD_UNKNOWN) {
+    bnb->extends = consumer_find(facts, scenario, "torch");
+    if (!bnb->extends || bnb->extends->build == BUILD_UNKNOWN) {
         consumer_give_up(bnb, "is installed without a usable torch");
         return;
     }
-    bnb->build = bnb->host->build;
+    bnb->build = bnb->extends->build;
     const char *binary = bitsandbytes_binary(facts->arena, scenario, bnb);
     if (!binary || !file_is_regular(binary))
         return;

@@ -1,7 +1,7 @@
 /* Triton's libcuda_dirs(), behind torch.compile. */
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/compilers.h"
-#include "cudacheck/frameworks/driver_link.h"
+#include "cudacheck/model/driver_link.h"
 #include "cudacheck/scan/driver_file.h"
 #include "cudacheck/scan/source_text.h"
 
@@ -75,7 +75,7 @@ TritonGap compilers_of_triton(Facts *facts, const Scenario *scenario, const Outc
         return (TritonGap){0};
 
     /* Where no program finds a driver, that is the finding. */
-    const LibraryCopy *driver = driver_link_resolve(facts, scenario, LIBCUDA);
+    const LibraryCopy *driver = process_plain_load(facts, scenario, LIBCUDA);
     if (!driver || driver->file->state != ELF_USABLE || driver_file_kind(driver) == DRIVER_STUB)
         return (TritonGap){0};
     TritonGap gap = {.driver = driver->path};

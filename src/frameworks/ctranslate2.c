@@ -1,5 +1,6 @@
-#include "cudacheck/frameworks/late_loads.h"
 #include "cudacheck/frameworks/registry.h"
+#include "cudacheck/model/late_loads.h"
+#include "cudacheck/model/load_plan.h"
 
 #include <string.h>
 
@@ -57,7 +58,7 @@ static void start(Process *process, const Consumer *ct2)
     /* Its model specifications import torch. The newest releases put that off until needed. */
     const char *source = consumer_read(process->arena, ct2, "__init__.py");
     if (str_after(source, "\nfrom ctranslate2 import converters"))
-        process_import_other(process, "torch");
+        load_plan_import_other(process, "torch");
 }
 
 static Load *find_bundled_cudnn(const Outcome *outcome)
@@ -108,6 +109,6 @@ const Framework framework_ctranslate2 = {
     .describe = describe,
     .start = start,
     .use = use,
-    .borrows_libraries = true,
+    .needs_wheels_loaded = true,
     .missing_symptom = "Library libcublas.so.[...] is not found or cannot be loaded",
 };

@@ -1,6 +1,5 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/pathfinder.h"
-#include "cudacheck/frameworks/process.h"
 #include "cudacheck/frameworks/registry.h"
 
 #include <string.h>
@@ -125,6 +124,6 @@ const Framework framework_cupy = {
     .describe = describe,
     .start = start,
     .use = use,
-    .borrows_libraries = true,
+    .needs_wheels_loaded = true,
     .first_use = "cupy.arange(1)",
 };

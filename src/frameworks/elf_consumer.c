@@ -1,9 +1,9 @@
 #include "cudacheck/frameworks/elf_consumer.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/process.h"
+#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/linker/elf_symbols.h"
-#include "cudacheck/scan/libtorch.h"
+#include "cudacheck/model/load_plan.h"
 
 static bool is_program(const ElfFile *file)
 {
@@ -30,7 +30,7 @@ static void start(Process *process, const Consumer *consumer)
     if (is_program(file))
         return;
     if (consumer->program && libtorch_is_needed_by(file))
-        process_import_other(process, "torch");
+        load_plan_import_other(process, "torch");
     process_require(process, NULL, consumer->path, LINK_NOW);
 }
 
@@ -39,12 +39,12 @@ static void start(Process *process, const Consumer *consumer)
 static bool shows_cuda(Facts *facts, const Scenario *scenario, const Consumer *consumer)
 {
     Process process = process_start(facts, scenario, consumer->program);
-    const Outcome *outcome = process_import(&process, consumer);
+    const Outcome *outcome = load_plan_import(&process, consumer);
     LIST_EACH (load, &outcome->loads)
         if (!(*load)->is_optional)
             return true;
     LIST_EACH (fault, &outcome->faults)
-        if (fault->blamed || !consumer->has_unknown_host)
+        if (fault->blamed || !consumer->has_unknown_program)
             return true;
     return false;
 }
@@ -57,7 +57,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *consumer)
         consumer->program = consumer->path;
     } else if (!consumer->program || !elf_consumer_runs_in_python(file)) {
         consumer->program = NULL;
-        consumer->has_unknown_host = true;
+        consumer->has_unknown_program = true;
     }
     consumer_learn_from_needs(consumer, file);
     if (!elf_file_section(file, ".nv_fatbin").bytes && !shows_cuda(facts, scenario, consumer))

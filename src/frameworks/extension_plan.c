@@ -1,9 +1,9 @@
 #include "cudacheck/frameworks/extension_plan.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/shipped.h"
-#include "cudacheck/scan/libtorch.h"
-#include "cudacheck/scan/native_files.h"
+#include "cudacheck/frameworks/libtorch.h"
+#include "cudacheck/model/shipped.h"
+#include "cudacheck/packages/native_files.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -92,14 +92,14 @@ static void start(Process *process, const Consumer *extension)
         has_working_module = has_working_module || !result.failed;
         if (!result.failed)
             continue;
-        LIST_PUSH(process->arena, &outcome->idle_modules,
-                  (IdleModule){*module, result.problems.items[0]});
+        LIST_PUSH(process->arena, &outcome->failed_modules,
+                  (FailedModule){*module, result.problems.items[0]});
         if (has_conflict(&result) && !is_alternative(extension, *module))
             LIST_PUSH(process->arena, &conflicting, *module);
     }
     if (has_working_module || !conflicting.count || has_only_plugins(process, extension))
         return;
-    outcome->idle_modules.count = 0;
+    outcome->failed_modules.count = 0;
     LIST_EACH (module, &conflicting)
         shipped_open(process, extension->package, *module, true);
 }

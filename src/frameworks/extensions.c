@@ -2,8 +2,8 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/extension_plan.h"
-#include "cudacheck/scan/libtorch.h"
-#include "cudacheck/scan/native_files.h"
+#include "cudacheck/frameworks/libtorch.h"
+#include "cudacheck/packages/native_files.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* JAX's CUDA code is a plugin in two folders: jax_cudaNN_plugin and jax_plugins/xla_cudaNN.
  * Up to 0.4.29 it could also be inside jaxlib. */
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/process.h"
 #include "cudacheck/frameworks/registry.h"
 #include "cudacheck/frameworks/xla.h"
+#include "cudacheck/model/process.h"
 #include "cudacheck/nvidia/packed.h"
 #include "cudacheck/scan/source_text.h"
 
@@ -28,7 +28,7 @@ static const struct {
 /* What _check_cuda_versions enforces from 0.4.26 on. All of CUDA 12 meets its other floors. */
 static const struct {
     const char *library, *title, *lowest;
-} floors[] = {
+} minimums[] = {
     {"cudart", "CUDA", "12.1"}, {"cublas", "cuBLAS", "12.1"}, {"cusparse", "cuSPARSE", "12.1"}};
 
 static bool find_plugin(Arena *arena, const Python *python, Layout *layout)
@@ -108,18 +108,20 @@ static bool checks_versions(const Scenario *scenario, const Consumer *jax, const
                            : version_at_least(version_parse(jax->version), "0.4.17");
 }
 
-static void add_floors(Arena *arena, Consumer *jax)
+static void add_minimums(Arena *arena, Consumer *jax)
 {
     if (!version_at_least(version_parse(jax->version), "0.4.26")) {
-        LIST_PUSH(arena, &jax->floors,
-                  (Floor){nvidia_library_named("cudart"), jax->cuda,
-                          "Found CUDA version [...], but JAX was built against version [...]"});
+        LIST_PUSH(
+            arena, &jax->minimums,
+            (MinimumVersion){nvidia_library_named("cudart"), jax->cuda,
+                             "Found CUDA version [...], but JAX was built against version [...]"});
         return;
     }
-    ARRAY_EACH (floor, floors)
-        LIST_PUSH(arena, &jax->floors,
-                  (Floor){nvidia_library_named(floor->library), version_parse(floor->lowest),
-                          str_format(arena, "Outdated %s installation found.", floor->title)});
+    ARRAY_EACH (floor, minimums)
+        LIST_PUSH(
+            arena, &jax->minimums,
+            (MinimumVersion){nvidia_library_named(floor->library), version_parse(floor->lowest),
+                             str_format(arena, "Outdated %s installation found.", floor->title)});
 }
 
 static void describe(Facts *facts, const Scenario *scenario, Consumer *jax)
@@ -139,7 +141,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *jax)
         learn_versions(facts, scenario->python, jax, &layout);
         jax->cudnn_rule = CUDNN_MINOR_AT_LEAST;
         if (checks_versions(scenario, jax, &layout))
-            add_floors(arena, jax);
+            add_minimums(arena, jax);
     }
 }
 
@@ -224,7 +226,7 @@ static void use(Process *process, const Consumer *jax)
     preload_wheels(process, &layout);
     const LinkObject *backend = process_require(process, NULL, layout.backend, LINK_LAZY);
     const LinkObject *checker =
-        jax->floors.count ? open_module(process, &layout, "_versions") : NULL;
+        jax->minimums.count ? open_module(process, &layout, "_versions") : NULL;
 
     ARRAY_EACH (library, libraries) {
         const char *name = soname(process->arena, jax, &layout, *library);

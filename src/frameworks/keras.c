@@ -1,8 +1,8 @@
 #include "cudacheck/frameworks/keras.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/process.h"
 #include "cudacheck/frameworks/registry.h"
+#include "cudacheck/model/load_plan.h"
 
 #include <cjson/cJSON.h>
 
@@ -42,7 +42,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *keras)
     /* Before 3 it is a part of TensorFlow. */
     const bool has_choice = !keras->version || version_at_least(version_parse(keras->version), "3");
     const char *name = has_choice ? keras_backend_name(arena, scenario) : "tensorflow";
-    keras->backend = is_gpu_backend(name) ? registry_find(facts, scenario, name) : NULL;
+    keras->backend = is_gpu_backend(name) ? consumer_find(facts, scenario, name) : NULL;
     /* A program can choose the backend itself, so the want of this one proves nothing. */
     keras->is_incidental = !has_choice || !keras->backend;
     if (keras->backend) {
@@ -63,8 +63,8 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *keras)
 static void start(Process *process, const Consumer *keras)
 {
     (void)keras;
-    process_import_other(process, "tensorflow");
-    process_import_other(process, "jax");
+    load_plan_import_other(process, "tensorflow");
+    load_plan_import_other(process, "jax");
 }
 
 const Framework framework_keras = {.name = "keras", .describe = describe, .start = start};

@@ -1,5 +1,5 @@
-#include "cudacheck/frameworks/process.h"
 #include "cudacheck/frameworks/registry.h"
+#include "cudacheck/model/process.h"
 
 static void describe(Facts *facts, const Scenario *scenario, Consumer *numba)
 {

@@ -1,6 +1,6 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/process.h"
 #include "cudacheck/frameworks/registry.h"
+#include "cudacheck/model/process.h"
 #include "cudacheck/scan/source_text.h"
 
 #define CORE "onnxruntime_pybind11_state"
@@ -69,7 +69,7 @@ const Framework framework_onnxruntime = {
     .describe = describe,
     .start = start,
     .use = use,
-    .borrows_libraries = true,
+    .needs_wheels_loaded = true,
     .missing_symptom = "Failed to load library libonnxruntime_providers_cuda.so [...] Failed to "
                        "create CUDAExecutionProvider",
 };

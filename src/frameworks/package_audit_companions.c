@@ -2,7 +2,7 @@
  * have changed between releases, so they are read from the installed source. */
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/bitsandbytes.h"
-#include "cudacheck/frameworks/package_audit.h"
+#include "cudacheck/inspect/package_audit.h"
 #include "cudacheck/nvidia/packed.h"
 #include "cudacheck/scan/source_text.h"
 
@@ -11,7 +11,7 @@ typedef struct Companion Companion;
 struct Companion {
     const char *name;
     bool (*refuses)(Facts *facts, const Scenario *scenario, const Companion *companion,
-                    Misfit *misfit);
+                    CompanionMismatch *mismatch);
     const char *rule_file, *binary;
     const char *title;        /* as its messages write its name */
     const char *load_failure; /* what is seen when its binary does not load */
@@ -38,58 +38,58 @@ static Version cuda_built_for(Arena *arena, const char *folder, const ElfFile *b
 }
 
 /* Its C++ interface changes with each minor release of torch, but not with a patch. */
-static bool wants_other_release(Facts *facts, Misfit *misfit)
+static bool wants_other_release(Facts *facts, CompanionMismatch *mismatch)
 {
-    if (!misfit->package || package_is_from_conda(facts->arena, misfit->package))
+    if (!mismatch->package || package_is_from_conda(facts->arena, mismatch->package))
         return false;
-    const Requirement wanted = package_requirement(facts, misfit->package, "torch");
-    const Version installed = version_parse(misfit->torch->version);
+    const Requirement wanted = package_requirement(facts, mismatch->package, "torch");
+    const Version installed = version_parse(mismatch->torch->version);
     if (wanted.is_extra || !version_known(wanted.lowest) || !version_known(installed))
         return false;
-    misfit->wanted_torch = wanted;
+    mismatch->wanted_torch = wanted;
     const int order = version_compare(installed, wanted.lowest, VERSION_MINOR);
     return wanted.is_pin ? order != 0 : order < 0;
 }
 
 static bool refuses_as_domain_library(Facts *facts, const Scenario *scenario,
-                                      const Companion *companion, Misfit *misfit)
+                                      const Companion *companion, CompanionMismatch *mismatch)
 {
     (void)scenario;
     Arena *arena = facts->arena;
-    const ElfFile *binary = native_library(facts, companion, misfit->path);
+    const ElfFile *binary = native_library(facts, companion, mismatch->path);
     if (!binary)
         return false;
-    misfit->cuda = cuda_built_for(arena, misfit->path, binary);
-    misfit->symptom = companion->load_failure;
-    if (wants_other_release(facts, misfit)) {
-        misfit->kind = MISFIT_RELEASE;
+    mismatch->cuda = cuda_built_for(arena, mismatch->path, binary);
+    mismatch->symptom = companion->load_failure;
+    if (wants_other_release(facts, mismatch)) {
+        mismatch->kind = MISFIT_RELEASE;
         return true;
     }
-    if (misfit->torch->build == BUILD_CPU) {
-        misfit->kind = MISFIT_CPU_TORCH;
+    if (mismatch->torch->build == BUILD_CPU) {
+        mismatch->kind = MISFIT_CPU_TORCH;
         return strings_contain(&binary->needed, "libtorch_cuda.so") ||
                strings_contain(&binary->needed, "libc10_cuda.so");
     }
 
-    const char *rule_path = file_glob_first(arena, misfit->path, companion->rule_file);
+    const char *rule_path = file_glob_first(arena, mismatch->path, companion->rule_file);
     const char *rule = rule_path ? file_read_text(arena, rule_path) : NULL;
     const bool minds_minor = str_after(rule, "compiled with different CUDA versions");
-    misfit->kind = MISFIT_CUDA;
-    misfit->symptom = str_format(
+    mismatch->kind = MISFIT_CUDA;
+    mismatch->symptom = str_format(
         arena, "Detected that PyTorch and %s were compiled with different CUDA%s versions",
         companion->title, minds_minor ? "" : " major");
-    return !version_agrees(misfit->cuda, misfit->torch->cuda,
+    return !version_agrees(mismatch->cuda, mismatch->torch->cuda,
                            minds_minor ? VERSION_MINOR : VERSION_MAJOR);
 }
 
 static bool refuses_as_bitsandbytes(Facts *facts, const Scenario *scenario,
-                                    const Companion *companion, Misfit *misfit)
+                                    const Companion *companion, CompanionMismatch *mismatch)
 {
     static const char variable[] = "BNB_CUDA_VERSION";
     Arena *arena = facts->arena;
-    const Consumer bnb = {.path = misfit->path,
-                          .version = misfit->package ? misfit->package->version : NULL,
-                          .host = misfit->torch};
+    const Consumer bnb = {.path = mismatch->path,
+                          .version = mismatch->package ? mismatch->package->version : NULL,
+                          .extends = mismatch->torch};
     const char *binary = bitsandbytes_binary(arena, scenario, &bnb);
     /* Before 0.41 it went by the first runtime that it came across, and not by torch. */
     if (!binary || file_is_regular(binary) || !version_at_least(version_parse(bnb.version), "0.41"))
@@ -98,14 +98,14 @@ static bool refuses_as_bitsandbytes(Facts *facts, const Scenario *scenario,
     Scenario unforced = *scenario;
     unforced.variables = variables_with(arena, &scenario->variables, variable, NULL);
     const char *rule = consumer_read(arena, &bnb, companion->rule_file);
-    misfit->kind = MISFIT_NO_BINARY;
-    misfit->binary = path_name(binary);
-    misfit->variable =
+    mismatch->kind = MISFIT_NO_BINARY;
+    mismatch->binary = path_name(binary);
+    mismatch->variable =
         file_is_regular(bitsandbytes_binary(arena, &unforced, &bnb)) ? variable : NULL;
-    misfit->symptom = str_after(rule, "No compatible") ? "No compatible CUDA binary found at [...]"
-                      : str_after(rule, "binary not found at")
-                          ? "Configured CUDA binary not found at [...]"
-                          : companion->load_failure;
+    mismatch->symptom =
+        str_after(rule, "No compatible")         ? "No compatible CUDA binary found at [...]"
+        : str_after(rule, "binary not found at") ? "Configured CUDA binary not found at [...]"
+                                                 : companion->load_failure;
     return true;
 }
 
@@ -118,26 +118,26 @@ static const Companion companions[] = {
      "The installed version of bitsandbytes was compiled without GPU support"},
 };
 
-MisfitList package_audit_companions(Facts *facts, const Scenario *scenario,
-                                    const Consumer *consumer)
+CompanionMismatchList package_audit_companions(Facts *facts, const Scenario *scenario,
+                                               const Consumer *consumer)
 {
     Arena *arena = facts->arena;
     const bool is_torch = str_equal(consumer->name, "torch");
-    MisfitList misfits = {0};
+    CompanionMismatchList mismatches = {0};
     ARRAY_EACH (companion, companions) {
         const bool is_concerned =
             str_equal(consumer->name, companion->name) || (is_torch && !scenario->imports.count);
-        Misfit misfit = {.name = companion->name};
+        CompanionMismatch mismatch = {.name = companion->name};
         if (!is_concerned ||
-            !(misfit.path = python_find_package(arena, scenario->python, companion->name)))
+            !(mismatch.path = python_find_package(arena, scenario->python, companion->name)))
             continue;
-        misfit.torch = is_torch ? consumer : consumer->host;
-        misfit.package =
-            packages_find(facts, PACKAGE_PIP, path_folder(arena, misfit.path), companion->name);
-        if (misfit.torch &&
-            (misfit.torch->build == BUILD_CUDA || misfit.torch->build == BUILD_CPU) &&
-            companion->refuses(facts, scenario, companion, &misfit))
-            LIST_PUSH(arena, &misfits, misfit);
+        mismatch.torch = is_torch ? consumer : consumer->extends;
+        mismatch.package =
+            packages_find(facts, PACKAGE_PIP, path_folder(arena, mismatch.path), companion->name);
+        if (mismatch.torch &&
+            (mismatch.torch->build == BUILD_CUDA || mismatch.torch->build == BUILD_CPU) &&
+            companion->refuses(facts, scenario, companion, &mismatch))
+            LIST_PUSH(arena, &mismatches, mismatch);
     }
-    return misfits;
+    return mismatches;
 }

@@ -9,6 +9,18 @@ enum {
     PATTERN_ROOM = 6
 };
 
+const Framework *const registry_frameworks[] = {&framework_torch,
+                                                &framework_tensorflow,
+                                                &framework_jax,
+                                                &framework_keras,
+                                                &framework_onnxruntime,
+                                                &framework_cupy,
+                                                &framework_ctranslate2,
+                                                &framework_tensorrt,
+                                                &framework_numba,
+                                                &framework_bitsandbytes,
+                                                NULL};
+
 static const struct {
     const Framework *framework;
     const char *packages[PATTERN_ROOM]; /* patterns for its own, which are no extensions */
@@ -35,39 +47,9 @@ StringList registry_names(Arena *arena)
     return names;
 }
 
-static const char *find_program(Facts *facts, const Scenario *scenario)
-{
-    const Python *python = scenario->python;
-    return python && elf_store_get(&facts->files, python->executable)->state == ELF_USABLE
-               ? python->executable
-               : NULL;
-}
-
-static Consumer *describe(Facts *facts, const Scenario *scenario, const Framework *framework,
-                          const char *name, const char *path)
-{
-    Consumer *consumer = ARENA_NEW(facts->arena, Consumer);
-    *consumer = (Consumer){framework, name, path, find_program(facts, scenario)};
-    if (framework)
-        framework->describe(facts, scenario, consumer);
-    return consumer;
-}
-
 static const char *find_folder(Arena *arena, const Scenario *scenario, const char *name)
 {
     return scenario->python ? python_find_package(arena, scenario->python, name) : NULL;
-}
-
-const Consumer *registry_find(Facts *facts, const Scenario *scenario, const char *name)
-{
-    ARRAY_EACH (row, rows) {
-        const char *folder = str_equal(row->framework->name, name)
-                                 ? find_folder(facts->arena, scenario, name)
-                                 : NULL;
-        if (folder)
-            return describe(facts, scenario, row->framework, name, folder);
-    }
-    return NULL;
 }
 
 static bool belongs_to_a_framework(const char *package)
@@ -86,14 +68,14 @@ static ConsumerList find_extensions(Facts *facts, const Scenario *scenario)
         return extensions;
     const ExtensionList found = extensions_find(facts, scenario->python, belongs_to_a_framework);
     const StringList frameworks = registry_names(facts->arena);
-    const Consumer *torch = found.count ? registry_find(facts, scenario, "torch") : NULL;
+    const Consumer *torch = found.count ? consumer_find(facts, scenario, "torch") : NULL;
     LIST_EACH (item, &found) {
         Consumer *extension = *item;
         /* A framework from a distribution that the table does not name. */
         if (strings_contain(&frameworks, extension->name))
             continue;
-        extension->program = find_program(facts, scenario);
-        extension->host = extension_needs_torch(facts, extension) ? torch : NULL;
+        extension->program = consumer_python_program(facts, scenario);
+        extension->extends = extension_needs_torch(facts, extension) ? torch : NULL;
         LIST_PUSH(facts->arena, &extensions, extension);
     }
     return extensions;
@@ -105,7 +87,7 @@ static const Consumer *describe_import(Facts *facts, const Scenario *scenario, c
     ARRAY_EACH (row, rows)
         if (folder && str_equal(row->wrapper, name))
             name = row->framework->name;
-    const Consumer *known = registry_find(facts, scenario, name);
+    const Consumer *known = consumer_find(facts, scenario, name);
     if (known)
         return known;
     const ConsumerList extensions = find_extensions(facts, scenario);
@@ -113,7 +95,7 @@ static const Consumer *describe_import(Facts *facts, const Scenario *scenario, c
         if (extension_answers_to(facts->arena, *extension, name))
             return *extension;
 
-    Consumer *consumer = describe(facts, scenario, NULL, name, folder);
+    Consumer *consumer = consumer_describe(facts, scenario, NULL, name, folder);
     consumer_give_up(consumer, find_folder(facts->arena, scenario, name)
                                    ? "is not a framework that cudacheck knows, and has no native "
                                      "module that needs torch or CUDA"
@@ -135,18 +117,20 @@ ConsumerList registry_consumers(Facts *facts, const Scenario *scenario)
     Arena *arena = facts->arena;
     ConsumerList consumers = {0};
     LIST_EACH (file, &scenario->files)
-        LIST_PUSH(arena, &consumers, describe(facts, scenario, &elf_consumer, *file, NULL));
+        LIST_PUSH(arena, &consumers,
+                  consumer_describe(facts, scenario, &elf_consumer, *file, NULL));
     LIST_EACH (name, &scenario->imports) {
         const Consumer *consumer = describe_import(facts, scenario, *name);
-        if (consumer->host || consumer->backend)
-            add_import(arena, &consumers, consumer->host ? consumer->host : consumer->backend);
+        if (consumer->extends || consumer->backend)
+            add_import(arena, &consumers,
+                       consumer->extends ? consumer->extends : consumer->backend);
         add_import(arena, &consumers, consumer);
     }
     if (consumers.count)
         return consumers;
 
     ARRAY_EACH (row, rows) {
-        const Consumer *consumer = registry_find(facts, scenario, row->framework->name);
+        const Consumer *consumer = consumer_find(facts, scenario, row->framework->name);
         if (consumer && !consumer->is_incidental)
             LIST_PUSH(arena, &consumers, consumer);
     }

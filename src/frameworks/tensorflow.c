@@ -1,11 +1,10 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/driver_link.h"
 #include "cudacheck/frameworks/keras.h"
 #include "cudacheck/frameworks/registry.h"
 #include "cudacheck/frameworks/xla.h"
+#include "cudacheck/model/driver_link.h"
+#include "cudacheck/model/load_plan.h"
 #include "cudacheck/scan/source_text.h"
-
-#include <string.h>
 
 #define CUDA_CONFIG "include/third_party/gpus/cuda/cuda_config.h"
 
@@ -152,7 +151,7 @@ static void import_keras_backend(Process *process, const Consumer *tensorflow)
         !variables_has(&scenario->variables, "TF_USE_LEGACY_KERAS") &&
         str_equal(keras_backend_name(process->arena, scenario), "torch") &&
         python_find_package(process->arena, scenario->python, "keras"))
-        process_import_other(process, "torch");
+        load_plan_import_other(process, "torch");
 }
 
 static void start(Process *process, const Consumer *tensorflow)

@@ -1,6 +1,6 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/registry.h"
-#include "cudacheck/frameworks/shipped.h"
+#include "cudacheck/model/shipped.h"
 
 /* The wheels on PyPI keep it in a package of its own; those in NVIDIA's archives do not. */
 static const char *find_module(Arena *arena, const Python *python, const Consumer *tensorrt)

@@ -308,7 +308,7 @@ LinkResult link_map_start(LinkMap *map, const LinkStart *start)
     return loading.result;
 }
 
-LinkMap link_map_copy(const LinkMap *map)
+LinkMap link_map_clone(const LinkMap *map)
 {
     Arena *arena = map->search.linker->arena;
     LinkMap copy = *map;

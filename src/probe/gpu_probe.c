@@ -4,8 +4,6 @@
 #include "cudacheck/probe/probe_child.h"
 #include "cudacheck/probe/trust.h"
 
-#include <string.h>
-
 typedef struct {
     Child *child;
     bool is_answered;

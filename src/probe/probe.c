@@ -109,7 +109,7 @@ static Batch prepare_batch(Facts *facts, const LibraryCopyList *copies, bool are
         if (!is_wanted(facts, copy, are_used))
             continue;
         /* The user's program would run a copy in use anyway. A stray one has no such claim. */
-        if ((!are_used || facts->is_supposing) &&
+        if ((!are_used || facts->is_trying_fix) &&
             (copy->probe_problem || (copy->probe_problem = trust_objection(facts, copy))))
             continue;
         copy->was_probed = true;

@@ -1,7 +1,6 @@
 #include "cudacheck/report/json.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/report/json_build.h"
 #include "cudacheck/report/names.h"
 #include "cudacheck/report/subject_report.h"
 #include "cudacheck/system/self.h"
@@ -13,7 +12,7 @@ static void add_real_path(Arena *arena, cJSON *parent, const char *key, const ch
 
 static void add_driver(Arena *arena, cJSON *root, const Analysis *analysis)
 {
-    static const char *const kinds[] = {[DRIVER_HOST] = "host",
+    static const char *const kinds[] = {[DRIVER_ORDINARY] = "host",
                                         [DRIVER_STUB] = "stub",
                                         [DRIVER_COMPAT] = "compat",
                                         [DRIVER_WSL] = "wsl"};

@@ -31,47 +31,47 @@ static void add_copies(Arena *arena, cJSON *parent, const char *key, const Libra
     }
 }
 
-static void add_sighting(Arena *arena, cJSON *array, const Sighting *sighting)
+static void add_sighting(Arena *arena, cJSON *array, const Match *match)
 {
-    const Message *message = sighting->message;
+    const Message *message = match->message;
     cJSON *object = json_add_object(array, NULL);
     json_add_string(arena, object, "name", message->name);
     json_add_bool(object, "harmless", message->is_harmless);
-    json_add_string(arena, object, "meaning", sighting->meaning);
+    json_add_string(arena, object, "meaning", match->meaning);
     if (message->error)
         json_add_number(object, "error_number", message->error);
     else
         json_add_string(arena, object, "error_number", NULL);
-    json_add_string(arena, object, "library", sighting->library ? sighting->library->name : NULL);
-    json_add_string(arena, object, "file", sighting->file);
-    json_add_version(arena, object, "loaded", sighting->loaded);
-    json_add_version(arena, object, "built_for", sighting->built);
-    json_add_string(arena, object, "needs", sighting->needed);
-    json_add_string(arena, object, "advice", sighting->advice);
-    const StringList causes = guide_names(arena, sighting->causes);
+    json_add_string(arena, object, "library", match->library ? match->library->name : NULL);
+    json_add_string(arena, object, "file", match->file);
+    json_add_version(arena, object, "loaded", match->loaded);
+    json_add_version(arena, object, "built_for", match->built);
+    json_add_string(arena, object, "needs", match->needed);
+    json_add_string(arena, object, "advice", match->advice);
+    const StringList causes = guide_names(arena, match->causes);
     json_add_strings(arena, object, "possible_causes", &causes);
 
     cJSON *findings = json_add_array(object, "findings");
-    LIST_EACH (finding, &sighting->findings)
+    LIST_EACH (finding, &match->findings)
         json_add_finding(arena, findings, *finding);
-    add_copies(arena, object, "loaded_copies", &sighting->loaded_copies);
-    add_copies(arena, object, "fitting_copies", &sighting->fitting_copies);
+    add_copies(arena, object, "loaded_copies", &match->loaded_copies);
+    add_copies(arena, object, "fitting_copies", &match->fitting_copies);
 }
 
-const char *json_explain(Arena *arena, const Reading *reading, const Analysis *analysis)
+const char *json_explain(Arena *arena, const Recognition *recognition, const Analysis *analysis)
 {
     const Python *python = analysis ? analysis->scenario->python : NULL;
     cJSON *root = json_begin(arena);
-    json_add_bool(root, "recognised", reading->codes.count || reading->sightings.count);
-    json_add_bool(root, "truncated", reading->has_more_variants);
+    json_add_bool(root, "recognised", recognition->codes.count || recognition->matches.count);
+    json_add_bool(root, "truncated", recognition->has_more_variants);
     json_add_bool(root, "checked", analysis != NULL);
     json_add_string(arena, root, "python", python ? python->executable : NULL);
 
     cJSON *codes = json_add_array(root, "codes");
-    LIST_EACH (code, &reading->codes)
+    LIST_EACH (code, &recognition->codes)
         add_guide(arena, codes, *code);
     cJSON *messages = json_add_array(root, "messages");
-    LIST_EACH (sighting, &reading->sightings)
-        add_sighting(arena, messages, *sighting);
+    LIST_EACH (match, &recognition->matches)
+        add_sighting(arena, messages, *match);
     return json_finish(arena, root);
 }

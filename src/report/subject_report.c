@@ -86,7 +86,7 @@ void subject_lines(Page *page, const Subject *subject, size_t column)
             page, "Process", column, STYLE_PLAIN,
             str_format(page->arena, "%d  %s%s", subject->pid, subject->program,
                        subject->is_foreign ? "  (another user's: judged by its files alone)" : ""));
-    if (!subject->is_out_of_sight)
+    if (!subject->is_unreachable)
         put_differences(page, subject, column);
 }
 
@@ -104,7 +104,7 @@ void subject_json(Arena *arena, cJSON *root, const Subject *subject)
         json_add_number(object, "pid", subject->pid);
     else
         json_add_string(arena, object, "pid", NULL);
-    if (subject->is_out_of_sight) {
+    if (subject->is_unreachable) {
         json_add_string(arena, object, "differences", NULL);
         return;
     }

@@ -5,15 +5,16 @@
 
 static const char *describe_driver(Arena *arena, const Analysis *analysis)
 {
-    static const char *const kinds[] = {
-        [DRIVER_HOST] = "", [DRIVER_COMPAT] = "forward-compatibility ", [DRIVER_WSL] = "Windows' "};
+    static const char *const kinds[] = {[DRIVER_ORDINARY] = "",
+                                        [DRIVER_COMPAT] = "forward-compatibility ",
+                                        [DRIVER_WSL] = "Windows' "};
     const DriverUse *driver = &analysis->driver;
     if (driver->kind == DRIVER_STUB)
         return driver->version ? str_format(arena, "%s, behind a stub", driver->version)
                                : "only a stub";
     if (!driver->copy && !driver->version)
         return analysis->machine.is_declared ? "not given" : "none found";
-    const char *unknown = driver->kind == DRIVER_HOST ? "of unknown version" : "driver";
+    const char *unknown = driver->kind == DRIVER_ORDINARY ? "of unknown version" : "driver";
     const char *name =
         str_format(arena, "%s%s", kinds[driver->kind], driver->version ? driver->version : unknown);
     if (driver->kind == DRIVER_COMPAT && analysis->machine.module_version)

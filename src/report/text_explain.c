@@ -35,56 +35,56 @@ static void put_copies(Page *page, const char *label, const LibraryCopyList *cop
     }
 }
 
-static void put_possible_causes(Page *page, const Sighting *sighting)
+static void put_possible_causes(Page *page, const Match *match)
 {
-    const StringList names = guide_names(page->arena, sighting->causes);
+    const StringList names = guide_names(page->arena, match->causes);
     text_field(page, "causes", strings_join(page->arena, &names, ", "));
     text_field(page, "here", "The check finds nothing that would produce this message.");
-    put_copies(page, "loaded", &sighting->loaded_copies);
-    put_copies(page, "candidate", &sighting->fitting_copies);
+    put_copies(page, "loaded", &match->loaded_copies);
+    put_copies(page, "candidate", &match->fitting_copies);
 }
 
-static void put_sighting(Page *page, const Sighting *sighting)
+static void put_sighting(Page *page, const Match *match)
 {
     Arena *arena = page->arena;
-    const Message *message = sighting->message;
+    const Message *message = match->message;
     page_put(page, message->is_harmless ? STYLE_GOOD : STYLE_ERROR,
              str_format(arena, "%s%s: ", message->name, message->is_harmless ? " (harmless)" : ""));
-    page_wrap_at(page, STYLE_PLAIN, sighting->meaning, 2);
+    page_wrap_at(page, STYLE_PLAIN, match->meaning, 2);
     page_end_line(page);
     if (message->error)
         text_field(page, "number", str_format(arena, "CUDA error %d", message->error));
-    if (sighting->needed)
-        text_field(page, "needs", sighting->needed);
-    if (sighting->advice && !sighting->findings.count)
-        text_field(page, "try", sighting->advice);
+    if (match->needed)
+        text_field(page, "needs", match->needed);
+    if (match->advice && !match->findings.count)
+        text_field(page, "try", match->advice);
 
     StringList found = {0};
-    LIST_EACH (finding, &sighting->findings)
+    LIST_EACH (finding, &match->findings)
         strings_add(arena, &found, code_name((*finding)->code));
     if (found.count)
         text_field(
             page, "here",
             str_format(arena, "The check finds %s, below.", strings_enumerate(arena, &found)));
-    else if (sighting->causes)
-        put_possible_causes(page, sighting);
+    else if (match->causes)
+        put_possible_causes(page, match);
     page_end_line(page);
 }
 
-static bool is_a_cause(const Reading *reading, const Finding *finding)
+static bool is_a_cause(const Recognition *recognition, const Finding *finding)
 {
-    LIST_EACH (sighting, &reading->sightings)
-        LIST_EACH (cause, &(*sighting)->findings)
+    LIST_EACH (match, &recognition->matches)
+        LIST_EACH (cause, &(*match)->findings)
             if (*cause == finding)
                 return true;
     return false;
 }
 
-static void put_causes(Page *page, const Reading *reading, const Analysis *analysis)
+static void put_causes(Page *page, const Recognition *recognition, const Analysis *analysis)
 {
     size_t others = 0;
     LIST_EACH (finding, &analysis->findings) {
-        if (is_a_cause(reading, *finding))
+        if (is_a_cause(recognition, *finding))
             text_finding(page, *finding);
         else
             others += finding_counts(*finding);
@@ -104,41 +104,41 @@ static void put_causes(Page *page, const Reading *reading, const Analysis *analy
     page_end_line(page);
 }
 
-static void put_unrecognised(Page *page, const Reading *reading)
+static void put_unrecognised(Page *page, const Recognition *recognition)
 {
     page_put(page, STYLE_PLAIN,
-             reading->is_empty ? "The text is not recognised: it is empty."
-                               : "The text is not recognised: it has no finding code, and no "
-                                 "message that cudacheck knows.");
+             recognition->is_empty ? "The text is not recognised: it is empty."
+                                   : "The text is not recognised: it has no finding code, and no "
+                                     "message that cudacheck knows.");
     page_end_line(page);
     page_put(page, STYLE_PLAIN,
              "For a whole log: cudacheck explain - < FILE, or PROGRAM 2>&1 | cudacheck explain -");
     page_end_line(page);
 }
 
-void text_explain(Page *page, const Reading *reading, const Analysis *analysis)
+void text_explain(Page *page, const Recognition *recognition, const Analysis *analysis)
 {
-    if (!reading->codes.count && !reading->sightings.count) {
-        put_unrecognised(page, reading);
+    if (!recognition->codes.count && !recognition->matches.count) {
+        put_unrecognised(page, recognition);
         return;
     }
-    LIST_EACH (code, &reading->codes)
+    LIST_EACH (code, &recognition->codes)
         put_guide(page, *code);
     /* What matters comes last, next to the findings and the prompt. */
-    LIST_EACH (sighting, &reading->sightings)
-        if ((*sighting)->message->is_harmless)
-            put_sighting(page, *sighting);
-    LIST_EACH (sighting, &reading->sightings)
-        if (!(*sighting)->message->is_harmless)
-            put_sighting(page, *sighting);
-    if (reading->has_more_variants) {
+    LIST_EACH (match, &recognition->matches)
+        if ((*match)->message->is_harmless)
+            put_sighting(page, *match);
+    LIST_EACH (match, &recognition->matches)
+        if (!(*match)->message->is_harmless)
+            put_sighting(page, *match);
+    if (recognition->has_more_variants) {
         page_put(page, STYLE_PLAIN,
                  str_format(page->arena, "Only the first %d variants of a message are shown.",
                             RECOGNISE_MOST_VARIANTS));
         page_end_line(page);
     }
     if (analysis)
-        put_causes(page, reading, analysis);
-    else if (!reading->has_more_variants)
+        put_causes(page, recognition, analysis);
+    else if (!recognition->has_more_variants)
         page->text.bytes[--page->text.length] = '\0'; /* the blank line after the last entry */
 }

@@ -91,10 +91,10 @@ static const char *library_to_ask_about(const Analysis *analysis)
         const Finding *finding = *item;
         if (!finding_counts(finding))
             continue;
-        const Remedy *remedy = &finding->remedy;
-        const char *path = remedy->intruder              ? remedy->intruder->name
-                           : remedy->better_copies.count ? remedy->better_copies.items[0]
-                                                         : "";
+        const FixHints *hints = &finding->hints;
+        const char *path = hints->wrong_request         ? hints->wrong_request->name
+                           : hints->better_copies.count ? hints->better_copies.items[0]
+                                                        : "";
         const NvidiaLibrary *library = nvidia_library_of_file(path);
         if (library)
             return library->name;

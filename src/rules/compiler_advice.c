@@ -1,7 +1,7 @@
 #include "cudacheck/rules/compiler_advice.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/package_audit.h"
+#include "cudacheck/inspect/package_audit.h"
 
 void compiler_show_tool(Judge *judge, Finding *finding, const Tool *tool)
 {
@@ -41,14 +41,14 @@ void compiler_advise_xla(Judge *judge, Finding *finding, Version lowest)
         finding_add_evidence(arena, finding,
                              (Evidence){EVIDENCE_INSTALLED, other->path, other->version});
         if (xla->path_wins && xla->ptxas.path && str_equal(xla->ptxas.found_by, "PATH"))
-            LIST_PUSH(arena, &finding->remedy.variables,
+            LIST_PUSH(arena, &finding->hints.variables,
                       (VariableChange){
                           "PATH",
                           str_format(arena, "%s:%s", path_folder(arena, other->path),
-                                     variables_get(&judge->setting->scenario->variables, "PATH"))});
+                                     variables_get(&judge->context->scenario->variables, "PATH"))});
         else
-            LIST_PUSH(arena, &finding->remedy.variables, pointing_to(arena, xla, other));
+            LIST_PUSH(arena, &finding->hints.variables, pointing_to(arena, xla, other));
         return;
     }
-    LIST_PUSH(arena, &finding->remedy.install, compiler_package(judge, lowest));
+    LIST_PUSH(arena, &finding->hints.install, compiler_package(judge, lowest));
 }

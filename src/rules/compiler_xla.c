@@ -1,5 +1,5 @@
-#include "cudacheck/frameworks/driver_use.h"
-#include "cudacheck/nvidia/targets.h"
+#include "cudacheck/inspect/driver_use.h"
+#include "cudacheck/nvidia/gpu_targets.h"
 #include "cudacheck/rules/compiler_advice.h"
 #include "cudacheck/rules/install_rules.h"
 
@@ -26,7 +26,7 @@ static void check_missing(Judge *judge, const XlaTools *xla)
 
     Finding *finding = judge_report(
         judge, CODE_COMPILER_MISSING,
-        judge->setting->machine->has_gpu ? severity_if_used(xla) : SEVERITY_NOTE,
+        judge->context->machine->has_gpu ? severity_if_used(xla) : SEVERITY_NOTE,
         judge->consumer->path, "will not find %s, which XLA needs to compile for the GPU",
         strings_enumerate(arena, &missing));
     finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, judge->consumer->path});
@@ -52,8 +52,8 @@ static bool check_gpu(Judge *judge, const XlaTools *xla, const Gpu *gpu)
 {
     Arena *arena = judge->arena;
     const Version version = xla->ptxas.version;
-    const Version first = target_first_cuda(gpu->capability);
-    const int last = target_last_cuda_major(gpu->capability);
+    const Version first = gpu_first_cuda(gpu->capability);
+    const int last = gpu_last_cuda_major(gpu->capability);
     if (!version_known(gpu->capability) ||
         (version_compare(version, first, VERSION_MINOR) >= 0 && !(last && version.part[0] > last)))
         return false;
@@ -109,7 +109,7 @@ void rule_xla_compilers(Judge *judge)
                      "will run %s, whose version is unknown", xla->ptxas.path);
         return;
     }
-    LIST_EACH (gpu, &judge->setting->machine->gpus)
+    LIST_EACH (gpu, &judge->context->machine->gpus)
         if (check_gpu(judge, xla, gpu))
             return;
     if (!check_driver(judge, xla))

@@ -1,6 +1,6 @@
 #include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/package_audit.h"
+#include "cudacheck/inspect/package_audit.h"
 #include "cudacheck/rules/compiler_advice.h"
 #include "cudacheck/rules/install_rules.h"
 
@@ -20,9 +20,9 @@ static void check_nvcc(Judge *judge, const Tool *nvcc)
     finding->symptom =
         str_format(arena, "The detected CUDA version (%s) %s the version that was used to compile",
                    found, is_refused ? "mismatches" : "has a minor version mismatch with");
-    LIST_EACH (toolkit, &judge->setting->facts->toolkits) {
+    LIST_EACH (toolkit, &judge->context->facts->toolkits) {
         if (!version_compare((*toolkit)->version, built, VERSION_MINOR)) {
-            LIST_PUSH(arena, &finding->remedy.variables,
+            LIST_PUSH(arena, &finding->hints.variables,
                       (VariableChange){"CUDA_HOME", (*toolkit)->path});
             return;
         }
@@ -38,7 +38,7 @@ static void check_triton(Judge *judge, const TritonGap *gap)
     Arena *arena = judge->arena;
     if (!gap->source)
         return;
-    const Machine *machine = judge->setting->machine;
+    const Machine *machine = judge->context->machine;
     Finding *finding = judge_report(
         judge, CODE_COMPILER_MISSING, machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE,
         gap->source, "will fail in torch.compile, because Triton does not find libcuda");
@@ -53,7 +53,7 @@ static void check_triton(Judge *judge, const TritonGap *gap)
                                   escape_shell(arena, path_join(arena, folder, "libcuda.so")),
                                   escape_shell(arena, folder)));
     else if (gap->heeds_variable)
-        LIST_PUSH(arena, &finding->remedy.variables,
+        LIST_PUSH(arena, &finding->hints.variables,
                   (VariableChange){"TRITON_LIBCUDA_PATH", folder});
     else
         finding_advise(arena, finding, "add the driver to the linker's cache",
@@ -63,18 +63,18 @@ static void check_triton(Judge *judge, const TritonGap *gap)
 static void check_numba(Judge *judge, const NumbaGap *gap)
 {
     Arena *arena = judge->arena;
-    const Setting *setting = judge->setting;
+    const RuleContext *context = judge->context;
     if (!gap->missing.count)
         return;
     Finding *finding = judge_report(
-        judge, CODE_COMPILER_MISSING, setting->machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE,
+        judge, CODE_COMPILER_MISSING, context->machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE,
         judge->consumer->path, "cannot compile for the GPU: it will not find %s%s",
         strings_enumerate(arena, &gap->missing),
         gap->root ? str_format(arena, " in %s", gap->root) : "");
     finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, judge->consumer->path});
     finding->symptom = strings_contain(&gap->missing, "NVVM") ? "libNVVM cannot be found"
                                                               : "Missing libdevice file";
-    LIST_PUSH(arena, &finding->remedy.install,
+    LIST_PUSH(arena, &finding->hints.install,
               judge->outcome->audit->is_from_conda ? "numba-cuda" : "numba-cuda[cu12]");
 }
 

@@ -20,12 +20,12 @@ static const char *accepted_versions(Arena *arena, const Consumer *consumer)
 
 static void offer_installed_copies(Judge *judge, Finding *finding, const Load *front)
 {
-    LIST_EACH (item, &judge->setting->facts->copies) {
+    LIST_EACH (item, &judge->context->facts->copies) {
         const LibraryCopy *copy = *item;
         if (copy->library != front->library || !version_known(copy->version) ||
             !cudnn_is_accepted(judge->consumer, copy->version) || !judge_fits_cuda(judge, copy))
             continue;
-        LIST_PUSH(judge->arena, &finding->remedy.better_copies, copy->path);
+        LIST_PUSH(judge->arena, &finding->hints.better_copies, copy->path);
         if (!load_hides(front, copy))
             finding_add_evidence(
                 judge->arena, finding,
@@ -47,7 +47,7 @@ void rule_cudnn_mismatch(Judge *judge)
     Finding *finding = judge_report(
         judge, CODE_CUDNN_MISMATCH, SEVERITY_ERROR, front->path, "needs cuDNN %s, but will load %s",
         accepted_versions(arena, consumer), phrase_version(arena, loaded));
-    judge_show_intruder(judge, finding, front);
+    judge_show_wrong_load(judge, finding, front);
     offer_installed_copies(judge, finding, front);
     finding->symptom = consumer->framework->cudnn_symptom(arena, consumer, loaded);
     judge_blame(judge, finding, front->copy->file);
@@ -55,6 +55,6 @@ void rule_cudnn_mismatch(Judge *judge)
     const Version built = version_cut(consumer->cudnn, VERSION_MINOR);
     judge_want(judge, finding, front->library, built);
     if (consumer->cudnn_rule == CUDNN_MINOR_EQUAL)
-        finding->remedy.wanted.items[0].below =
+        finding->hints.wanted.items[0].below =
             (Version){VERSION_MINOR, {built.part[0], built.part[1] + 1}};
 }

@@ -1,5 +1,5 @@
 /* Is the libcuda that wins the right one for this machine? */
-#include "cudacheck/frameworks/driver_use.h"
+#include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/rules/machine_rules.h"
 
@@ -15,140 +15,145 @@ typedef struct {
     const DriverUse *driver;
     const Load *load;
     int status; /* of cuInit; 0 if it was not tried */
-} Case;
+} DriverCheck;
 
-static bool is_right_for_machine(const Case *at, const LibraryCopy *copy)
+static bool is_right_for_machine(const DriverCheck *check, const LibraryCopy *copy)
 {
-    if (copy->library != at->load->library || copy->file->state != ELF_USABLE ||
-        copy == at->load->copy)
+    if (copy->library != check->load->library || copy->file->state != ELF_USABLE ||
+        copy == check->load->copy)
         return false;
     const DriverKind kind = driver_file_kind(copy);
     /* Windows mounts the same library three times, under different names. */
-    if (at->machine->is_wsl && kind == DRIVER_WSL)
+    if (check->machine->is_wsl && kind == DRIVER_WSL)
         return str_ends(copy->found_as, ".so.1");
-    if (at->machine->is_wsl && version_known(copy->version))
+    if (check->machine->is_wsl && version_known(copy->version))
         return false;
-    return kind == DRIVER_HOST &&
-           version_agrees(copy->version, version_parse(at->machine->module_version), VERSION_FULL);
+    return kind == DRIVER_ORDINARY &&
+           version_agrees(copy->version, version_parse(check->machine->module_version),
+                          VERSION_FULL);
 }
 
-static void offer_right_copies(const Case *at, Finding *finding)
+static void offer_right_copies(const DriverCheck *check, Finding *finding)
 {
-    if (at->machine->is_declared)
+    if (check->machine->is_declared)
         return;
-    LIST_EACH (copy, &at->judge->setting->facts->copies) {
-        if (!is_right_for_machine(at, *copy))
+    LIST_EACH (copy, &check->judge->context->facts->copies) {
+        if (!is_right_for_machine(check, *copy))
             continue;
-        LIST_PUSH(at->arena, &finding->remedy.better_copies, (*copy)->found_as);
-        if (!load_hides(at->load, *copy))
+        LIST_PUSH(check->arena, &finding->hints.better_copies, (*copy)->found_as);
+        if (!load_hides(check->load, *copy))
             finding_add_evidence(
-                at->arena, finding,
+                check->arena, finding,
                 (Evidence){EVIDENCE_INSTALLED, (*copy)->path, .detail = "not searched"});
     }
 }
 
-static void show_winner(const Case *at, Finding *finding, const char *symptom, const char *advice)
+static void show_winner(const DriverCheck *check, Finding *finding, const char *symptom,
+                        const char *advice)
 {
-    judge_show_intruder(at->judge, finding, at->load);
-    offer_right_copies(at, finding);
+    judge_show_wrong_load(check->judge, finding, check->load);
+    offer_right_copies(check, finding);
     finding->symptom = symptom;
     if (advice)
-        finding_advise(at->arena, finding, advice, NULL);
+        finding_advise(check->arena, finding, advice, NULL);
 }
 
 /* Completes a finding whose cause is the file that wins. */
-static void blame_winner(const Case *at, Finding *finding, const char *symptom, const char *advice)
+static void blame_winner(const DriverCheck *check, Finding *finding, const char *symptom,
+                         const char *advice)
 {
-    judge_blame(at->judge, finding, at->load->copy->file);
-    show_winner(at, finding, symptom, advice);
+    judge_blame(check->judge, finding, check->load->copy->file);
+    show_winner(check, finding, symptom, advice);
 }
 
-static const char *how_to_get_driver(const Case *at)
+static const char *how_to_get_driver(const DriverCheck *check)
 {
-    if (!at->machine->has_gpu)
+    if (!check->machine->has_gpu)
         return "nothing, unless this is to run on a GPU; --driver and --gpu judge for such a "
                "machine";
-    if (at->machine->platform == PLATFORM_APPTAINER)
+    if (check->machine->platform == PLATFORM_APPTAINER)
         return "start the container with --nv, and keep /.singularity.d/libs in LD_LIBRARY_PATH";
-    if (at->machine->platform == PLATFORM_CONTAINER)
+    if (check->machine->platform == PLATFORM_CONTAINER)
         return "start the container with the GPUs (docker run --gpus all), and with \"compute\" in "
                "NVIDIA_DRIVER_CAPABILITIES";
-    if (at->machine->is_wsl)
+    if (check->machine->is_wsl)
         return "install NVIDIA's driver on Windows, and none inside WSL";
-    return at->machine->module_version
+    return check->machine->module_version
                ? "install the driver's CUDA library, in the kernel module's version"
                : "install NVIDIA's driver, and reboot";
 }
 
-static void report_missing(const Case *at)
+static void report_missing(const DriverCheck *check)
 {
-    const LinkRequest *request = at->load->request;
+    const LinkRequest *request = check->load->request;
     const char *name = request->name;
-    Finding *finding = judge_report(at->judge, CODE_DRIVER_MISSING,
-                                    at->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_NOTE, name,
+    Finding *finding = judge_report(check->judge, CODE_DRIVER_MISSING,
+                                    check->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_NOTE, name,
                                     "will not find the driver's %s", name);
     if (request->requester)
-        finding_add_evidence(at->arena, finding,
+        finding_add_evidence(check->arena, finding,
                              (Evidence){EVIDENCE_NEEDS, request->requester->path});
-    const bool is_libcuda = nvidia_library_is(at->load->library, "cuda");
+    const bool is_libcuda = nvidia_library_is(check->load->library, "cuda");
     finding->symptom =
-        is_libcuda && at->load->when == WHEN_USE && !at->driver->copy
+        is_libcuda && check->load->when == WHEN_USE && !check->driver->copy
             ? "Found no NVIDIA driver on your system; or error 35, cudaErrorInsufficientDriver"
-            : link_problem_message(at->arena, &(LinkProblem){LINK_NOT_FOUND, .request = request});
-    if (is_libcuda && at->driver->copy) {
-        finding_advise(at->arena, finding,
+            : link_problem_message(check->arena,
+                                   &(LinkProblem){LINK_NOT_FOUND, .request = request});
+    if (is_libcuda && check->driver->copy) {
+        finding_advise(check->arena, finding,
                        "link libcuda.so to libcuda.so.1 in a folder on LD_LIBRARY_PATH", NULL);
         return;
     }
-    offer_right_copies(at, finding);
-    if (finding->remedy.better_copies.count)
+    offer_right_copies(check, finding);
+    if (finding->hints.better_copies.count)
         finding->summary =
-            str_format(at->arena, "%s: it is installed, but out of reach", finding->summary);
+            str_format(check->arena, "%s: it is installed, but out of reach", finding->summary);
     else
-        finding_advise(at->arena, finding, how_to_get_driver(at), NULL);
+        finding_advise(check->arena, finding, how_to_get_driver(check), NULL);
 }
 
-static void report_stub(const Case *at)
+static void report_stub(const DriverCheck *check)
 {
-    const Load *load = at->load;
+    const Load *load = check->load;
     Finding *finding = judge_report(
-        at->judge, CODE_DRIVER_STUB, at->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_WARNING,
+        check->judge, CODE_DRIVER_STUB, check->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_WARNING,
         load->path, "will load a link-time stub of %s in place of the driver's",
         load->request->name);
-    blame_winner(at, finding,
+    blame_winner(check, finding,
                  nvidia_library_is(load->library, "cuda")
                      ? "error 34: CUDA driver is a stub library"
                      : "NVML error 9: Driver Not Loaded",
                  "keep stubs off the run-time search path: they are for linking only");
 }
 
-static void report_wsl(const Case *at)
+static void report_wsl(const DriverCheck *check)
 {
-    const LibraryCopy *copy = at->driver->linux_copy_in_wsl;
+    const LibraryCopy *copy = check->driver->linux_copy_in_wsl;
     Finding *finding =
-        judge_report(at->judge, CODE_DRIVER_WSL, SEVERITY_ERROR, "wsl",
+        judge_report(check->judge, CODE_DRIVER_WSL, SEVERITY_ERROR, "wsl",
                      "will load a Linux driver's lib%s, but in WSL only Windows' driver works",
                      copy->library->name);
     const char *advice = driver_file_kind(copy) == DRIVER_COMPAT
                              ? COMPAT_ADVICE
                              : "remove the Linux driver packages (libnvidia-compute-*), and "
                                "install only a cuda-toolkit-X-Y";
-    if (copy == at->driver->copy) {
-        blame_winner(at, finding, "error 100: no CUDA-capable device is detected", advice);
+    if (copy == check->driver->copy) {
+        blame_winner(check, finding, "error 100: no CUDA-capable device is detected", advice);
         return;
     }
-    finding_add_evidence(at->arena, finding, (Evidence){EVIDENCE_LOADS, copy->path, copy->version});
+    finding_add_evidence(check->arena, finding,
+                         (Evidence){EVIDENCE_LOADS, copy->path, copy->version});
     finding->symptom = "nvidia-smi works, but the first JIT compilation or NVML call fails";
-    finding_advise(at->arena, finding, advice, NULL);
+    finding_advise(check->arena, finding, advice, NULL);
 }
 
-static bool accepts_module(const Case *at)
+static bool accepts_module(const DriverCheck *check)
 {
-    const Version module = version_parse(at->machine->module_version);
-    LIST_EACH (branch, &at->driver->branches)
+    const Version module = version_parse(check->machine->module_version);
+    LIST_EACH (branch, &check->driver->branches)
         if (*branch == module.part[0])
             return true;
-    return !version_known(module) || !at->driver->branches.count;
+    return !version_known(module) || !check->driver->branches.count;
 }
 
 static const Gpu *find_gpu(const Machine *machine, GpuClass class)
@@ -160,106 +165,111 @@ static const Gpu *find_gpu(const Machine *machine, GpuClass class)
 }
 
 /* Orders the libcuda's version against the kernel module's; 0 if either is unknown. */
-static int compare_with_module(const Case *at)
+static int compare_with_module(const DriverCheck *check)
 {
-    const Version own = at->driver->copy->version;
-    const Version module = version_parse(at->machine->module_version);
-    return at->machine->is_jetson || version_agrees(own, module, VERSION_FULL)
+    const Version own = check->driver->copy->version;
+    const Version module = version_parse(check->machine->module_version);
+    return check->machine->is_jetson || version_agrees(own, module, VERSION_FULL)
                ? 0
                : version_compare(own, module, VERSION_FULL);
 }
 
-static Finding *report_compat(const Case *at, Severity severity, const char *verdict)
+static Finding *report_compat(const DriverCheck *check, Severity severity, const char *verdict)
 {
-    const char *version = at->driver->version ? at->driver->version : "of unknown version";
-    return judge_report(at->judge, CODE_DRIVER_COMPAT, severity, at->load->path,
+    const char *version = check->driver->version ? check->driver->version : "of unknown version";
+    return judge_report(check->judge, CODE_DRIVER_COMPAT, severity, check->load->path,
                         "will load the forward-compatibility libcuda %s, which %s", version,
                         verdict);
 }
 
-static void report_refusal(const Case *at, const char *refuser, const char *symptom)
+static void report_refusal(const DriverCheck *check, const char *refuser, const char *symptom)
 {
     Finding *finding =
-        report_compat(at, SEVERITY_ERROR, str_format(at->arena, "%s refuses", refuser));
-    blame_winner(at, finding, symptom, COMPAT_ADVICE);
+        report_compat(check, SEVERITY_ERROR, str_format(check->arena, "%s refuses", refuser));
+    blame_winner(check, finding, symptom, COMPAT_ADVICE);
 }
 
 /* It must be newer than the kernel module, accept its branch, and meet a data-center GPU. */
-static void check_compat(const Case *at)
+static void check_compat(const DriverCheck *check)
 {
-    const Machine *machine = at->machine;
+    const Machine *machine = check->machine;
     const char *module = machine->module_version;
-    const int order = compare_with_module(at);
-    const bool is_own_driver = module && version_known(at->driver->copy->version) && order == 0;
+    const int order = compare_with_module(check);
+    const bool is_own_driver = module && version_known(check->driver->copy->version) && order == 0;
     const bool tables_apply = machine->has_gpu && !machine->is_jetson && !is_own_driver;
     const Gpu *geforce = tables_apply ? find_gpu(machine, GPU_CLASS_CONSUMER) : NULL;
     const bool class_is_unknown = !machine->gpus.count || find_gpu(machine, GPU_CLASS_UNKNOWN);
 
-    if (at->status == DRIVER_ERROR_MISMATCH ||
-        (tables_apply && (order < 0 || !accepts_module(at)))) {
-        report_refusal(at, str_format(at->arena, "kernel module %s", module ? module : "in use"),
+    if (check->status == DRIVER_ERROR_MISMATCH ||
+        (tables_apply && (order < 0 || !accepts_module(check)))) {
+        report_refusal(check,
+                       str_format(check->arena, "kernel module %s", module ? module : "in use"),
                        MISMATCH_SYMPTOM);
-    } else if (geforce || at->status == DRIVER_ERROR_COMPAT) {
-        report_refusal(at, geforce ? gpu_describe(at->arena, geforce) : "this GPU", COMPAT_SYMPTOM);
+    } else if (geforce || check->status == DRIVER_ERROR_COMPAT) {
+        report_refusal(check, geforce ? gpu_describe(check->arena, geforce) : "this GPU",
+                       COMPAT_SYMPTOM);
     } else if (tables_apply && class_is_unknown) {
         /* It may well work, so it is not blamed, and the later rules judge it too. */
-        Finding *finding = report_compat(at, SEVERITY_WARNING, "only data-center GPUs accept");
-        show_winner(at, finding, COMPAT_SYMPTOM, COMPAT_ADVICE);
+        Finding *finding = report_compat(check, SEVERITY_WARNING, "only data-center GPUs accept");
+        show_winner(check, finding, COMPAT_SYMPTOM, COMPAT_ADVICE);
     }
 }
 
-static void check_module(const Case *at)
+static void check_module(const DriverCheck *check)
 {
-    const char *module = at->machine->module_version;
-    const bool differs = compare_with_module(at) != 0;
-    if (!differs && at->status != DRIVER_ERROR_MISMATCH)
+    const char *module = check->machine->module_version;
+    const bool differs = compare_with_module(check) != 0;
+    if (!differs && check->status != DRIVER_ERROR_MISMATCH)
         return;
     Finding *finding =
-        differs ? judge_report(at->judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, at->load->path,
-                               "will load libcuda %s, but the kernel module is %s",
-                               at->driver->version, module)
-                : judge_report(at->judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, at->load->path,
-                               "will load a libcuda that is not the kernel module's version");
-    blame_winner(at, finding, MISMATCH_SYMPTOM, NULL);
-    if (!finding->remedy.better_copies.count)
-        finding_advise(at->arena, finding, driver_error(DRIVER_ERROR_MISMATCH)->cure, NULL);
+        differs
+            ? judge_report(check->judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, check->load->path,
+                           "will load libcuda %s, but the kernel module is %s",
+                           check->driver->version, module)
+            : judge_report(check->judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, check->load->path,
+                           "will load a libcuda that is not the kernel module's version");
+    blame_winner(check, finding, MISMATCH_SYMPTOM, NULL);
+    if (!finding->hints.better_copies.count)
+        finding_advise(check->arena, finding, driver_error(DRIVER_ERROR_MISMATCH)->cure, NULL);
 }
 
-static void check_start(const Case *at)
+static void check_start(const DriverCheck *check)
 {
-    const GpuAnswer *answer = at->driver->answer;
-    if (!answer || judge_is_blamed(at->judge, at->driver->copy->file) || !at->machine->has_gpu)
+    const GpuAnswer *answer = check->driver->answer;
+    if (!answer || judge_is_blamed(check->judge, check->driver->copy->file) ||
+        !check->machine->has_gpu)
         return;
     if (answer->problem) {
         Finding *finding =
-            judge_report(at->judge, CODE_NOT_CHECKED, SEVERITY_WARNING, "cuInit",
+            judge_report(check->judge, CODE_NOT_CHECKED, SEVERITY_WARNING, "cuInit",
                          "could not be checked against the GPUs: the driver %s", answer->problem);
-        finding_advise(at->arena, finding,
+        finding_advise(check->arena, finding,
                        "allow it more time with --timeout, or name the GPU with --gpu", NULL);
-    } else if (at->status && !(at->status == DRIVER_ERROR_NO_DEVICE &&
-                               gpu_access_hidden_by(at->judge->setting))) {
-        const DriverError *error = driver_error(at->status);
+    } else if (check->status && !(check->status == DRIVER_ERROR_NO_DEVICE &&
+                                  gpu_access_hidden_by(check->judge->context))) {
+        const DriverError *error = driver_error(check->status);
         Finding *finding =
-            judge_report(at->judge, CODE_DRIVER_ERROR, SEVERITY_ERROR, at->load->path,
+            judge_report(check->judge, CODE_DRIVER_ERROR, SEVERITY_ERROR, check->load->path,
                          "cannot start the driver: %s", error->meaning);
-        blame_winner(at, finding,
-                     str_format(at->arena, "cuInit fails with %s (%d)", error->name, at->status),
-                     error->cure);
+        blame_winner(
+            check, finding,
+            str_format(check->arena, "cuInit fails with %s (%d)", error->name, check->status),
+            error->cure);
     }
 }
 
 /* The same driver can be asked for as libcuda.so too, and NVML beside it. */
-static void check_presence(const Case *at)
+static void check_presence(const DriverCheck *check)
 {
-    const bool has_driver = at->load->copy || at->machine->is_declared;
-    LIST_EACH (load, &at->judge->outcome->loads) {
-        Case each = *at;
+    const bool has_driver = check->load->copy || check->machine->is_declared;
+    LIST_EACH (load, &check->judge->outcome->loads) {
+        DriverCheck each = *check;
         each.load = *load;
-        const bool is_first = *load == at->load;
+        const bool is_first = *load == check->load;
         if (each.load->library->role != ROLE_DRIVER || each.load->is_optional ||
             (!is_first && !has_driver))
             continue;
-        if (!each.load->copy && !at->machine->is_declared)
+        if (!each.load->copy && !check->machine->is_declared)
             report_missing(&each);
         else if (each.load->copy && each.load->request->object &&
                  driver_file_kind(each.load->copy) == DRIVER_STUB &&
@@ -273,22 +283,22 @@ void rule_driver_file(Judge *judge)
     const DriverUse *driver = judge->outcome->driver;
     if (!driver)
         return;
-    const Case at = {judge,
-                     judge->arena,
-                     judge->setting->machine,
-                     driver,
-                     outcome_find(judge->outcome, "cuda"),
-                     driver->answer ? driver->answer->status : 0};
-    check_presence(&at);
+    const DriverCheck check = {judge,
+                               judge->arena,
+                               judge->context->machine,
+                               driver,
+                               outcome_find(judge->outcome, "cuda"),
+                               driver->answer ? driver->answer->status : 0};
+    check_presence(&check);
     if (!driver->copy || judge_is_blamed(judge, driver->copy->file))
         return;
     if (driver->linux_copy_in_wsl)
-        report_wsl(&at);
+        report_wsl(&check);
     if (driver_use_works(driver) || judge_is_blamed(judge, driver->copy->file))
         return; /* a driver that starts is right, whatever the tables say */
     if (driver->kind == DRIVER_COMPAT)
-        check_compat(&at);
+        check_compat(&check);
     else
-        check_module(&at);
-    check_start(&at);
+        check_module(&check);
+    check_start(&check);
 }

@@ -1,9 +1,8 @@
 /* NVIDIA's rule: a driver runs every CUDA up to its own and, from CUDA 11 on, the later minors of
  * its own major too. */
-#include "cudacheck/frameworks/driver_use.h"
-#include "cudacheck/frameworks/gpu_code.h"
+#include "cudacheck/inspect/driver_use.h"
+#include "cudacheck/inspect/gpu_code.h"
 #include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/nvidia/targets.h"
 #include "cudacheck/rules/machine_rules.h"
 
 static bool is_too_old(const DriverUse *driver, Version needed, bool has_own_numbers)
@@ -29,8 +28,7 @@ static Version runtime_version(const Judge *judge, const Load *runtime)
 static bool drops_a_gpu(const Machine *machine, Version cuda)
 {
     LIST_EACH (gpu, &machine->gpus) {
-        const int last =
-            version_known(gpu->capability) ? target_last_cuda_major(gpu->capability) : 0;
+        const int last = version_known(gpu->capability) ? gpu_last_cuda_major(gpu->capability) : 0;
         if (last && cuda.part[0] > last)
             return true;
     }
@@ -45,7 +43,7 @@ void rule_driver_version(Judge *judge)
     const Version needed = runtime_version(judge, runtime);
     if (!driver || !version_known(needed) || driver->kind == DRIVER_STUB ||
         (driver->copy && judge_is_blamed(judge, driver->copy->file)) ||
-        !is_too_old(driver, needed, judge->setting->machine->is_jetson))
+        !is_too_old(driver, needed, judge->context->machine->is_jetson))
         return;
 
     const char *cuda = version_text(
@@ -66,7 +64,7 @@ void rule_driver_version(Judge *judge)
     finding->symptom = "The NVIDIA driver on your system is too old; or error 35: CUDA driver "
                        "version is insufficient for CUDA runtime version";
     if (judge->consumer->framework->name && driver->cuda.part[0] < needed.part[0])
-        finding->remedy.other_build = (OtherBuild){version_cut(driver->cuda, VERSION_MAJOR)};
-    if (!drops_a_gpu(judge->setting->machine, needed))
+        finding->hints.other_build = (OtherBuild){version_cut(driver->cuda, VERSION_MAJOR)};
+    if (!drops_a_gpu(judge->context->machine, needed))
         finding_advise(arena, finding, str_format(arena, "install %s", wanted), NULL);
 }

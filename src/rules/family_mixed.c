@@ -13,7 +13,7 @@ static const struct {
 };
 
 /* A library of another major, which something else asked for, is of another family. */
-static bool is_stranger(const Load *head, const Load *load, int depth)
+static bool is_of_other_release(const Load *head, const Load *load, int depth)
 {
     return load->library->family == head->library->family && !load->is_optional &&
            version_agrees(nvidia_file_suffix(head->request->name),
@@ -21,11 +21,11 @@ static bool is_stranger(const Load *head, const Load *load, int depth)
            !version_agrees(load_version(head), load_version(load), depth);
 }
 
-static const Load *find_stranger(const Judge *judge, const Load *head, const LoadList *loads,
+static const Load *find_odd_part(const Judge *judge, const Load *head, const LoadList *loads,
                                  int depth)
 {
     LIST_EACH (load, loads)
-        if (is_stranger(head, *load, depth) && !judge_is_blamed(judge, (*load)->copy->file))
+        if (is_of_other_release(head, *load, depth) && !judge_is_blamed(judge, (*load)->copy->file))
             return *load;
     return NULL;
 }
@@ -36,23 +36,23 @@ static bool is_from_outside(const Load *load)
     return via == VIA_LIBRARY_PATH || via == VIA_PRELOAD;
 }
 
-static void describe_cure(Judge *judge, Finding *finding, const Load *head, const Load *stranger,
-                          int depth)
+static void add_hints(Judge *judge, Finding *finding, const Load *head, const Load *odd_part,
+                      int depth)
 {
-    const bool head_intrudes = is_from_outside(head) && !is_from_outside(stranger);
-    const Load *intruder = head_intrudes ? head : stranger;
-    const Load *resident = head_intrudes ? stranger : head;
-    judge_show_winner(judge, finding, resident->request, resident->copy);
-    judge_show_intruder(judge, finding, intruder);
-    LIST_EACH (hidden, &intruder->hidden)
-        if (hidden->copy && version_agrees(hidden->copy->version, load_version(resident), depth))
-            LIST_PUSH(judge->arena, &finding->remedy.better_copies, hidden->step.path);
+    const bool is_head_wrong = is_from_outside(head) && !is_from_outside(odd_part);
+    const Load *wrong = is_head_wrong ? head : odd_part;
+    const Load *kept = is_head_wrong ? odd_part : head;
+    judge_show_winner(judge, finding, kept->request, kept->copy);
+    judge_show_wrong_load(judge, finding, wrong);
+    LIST_EACH (hidden, &wrong->hidden)
+        if (hidden->copy && version_agrees(hidden->copy->version, load_version(kept), depth))
+            LIST_PUSH(judge->arena, &finding->hints.better_copies, hidden->step.path);
     /* Or the whole family can come from the intruder's release. */
-    LIST_EACH (hidden, &resident->hidden)
+    LIST_EACH (hidden, &kept->hidden)
         if (hidden->copy && version_known(hidden->copy->version) &&
-            version_agrees(hidden->copy->version, load_version(intruder), depth))
-            LIST_PUSH(judge->arena, &finding->remedy.better_copies, hidden->step.path);
-    if (!finding->remedy.better_copies.count && !is_from_outside(intruder))
+            version_agrees(hidden->copy->version, load_version(wrong), depth))
+            LIST_PUSH(judge->arena, &finding->hints.better_copies, hidden->step.path);
+    if (!finding->hints.better_copies.count && !is_from_outside(wrong))
         finding_advise(judge->arena, finding,
                        str_format(judge->arena,
                                   "reinstall %s, so that all its files are of one release",
@@ -60,15 +60,15 @@ static void describe_cure(Judge *judge, Finding *finding, const Load *head, cons
                        NULL);
 }
 
-static Finding *report(Judge *judge, const Load *head, const Load *stranger, bool is_certain)
+static Finding *report(Judge *judge, const Load *head, const Load *odd_part, bool is_certain)
 {
     Arena *arena = judge->arena;
     const char *cause =
-        str_format(arena, "%s %s", head->library->name, path_folder(arena, stranger->path));
+        str_format(arena, "%s %s", head->library->name, path_folder(arena, odd_part->path));
     return judge_report(judge, CODE_FAMILY_MIXED, is_certain ? SEVERITY_ERROR : SEVERITY_WARNING,
                         cause, "%s load %s %s with lib%s from %s%s", is_certain ? "will" : "may",
                         head->library->title, phrase_version(arena, load_version(head)),
-                        stranger->library->name, phrase_version(arena, load_version(stranger)),
+                        odd_part->library->name, phrase_version(arena, load_version(odd_part)),
                         is_certain ? "" : ", depending on which part is used first");
 }
 
@@ -79,20 +79,20 @@ void rule_family_mixed(Judge *judge)
         const Load *head = outcome_find(outcome, family->head);
         if (!head || !head->copy || judge_is_blamed(judge, head->copy->file))
             continue;
-        const Load *certain = find_stranger(judge, head, &outcome->loads, family->depth);
-        const Load *stranger =
+        const Load *certain = find_odd_part(judge, head, &outcome->loads, family->depth);
+        const Load *odd_part =
             certain ? certain
-                    : find_stranger(judge, head, &outcome->order_dependent, family->depth);
-        if (!stranger)
+                    : find_odd_part(judge, head, &outcome->order_dependent, family->depth);
+        if (!odd_part)
             continue;
 
-        Finding *finding = report(judge, head, stranger, certain != NULL);
-        describe_cure(judge, finding, head, stranger, family->depth);
+        Finding *finding = report(judge, head, odd_part, certain != NULL);
+        add_hints(judge, finding, head, odd_part, family->depth);
         finding->symptom = family->symptom;
-        if (stranger == outcome_cudnn(outcome) &&
-            !cudnn_is_accepted(judge->consumer, load_version(stranger)))
+        if (odd_part == outcome_cudnn(outcome) &&
+            !cudnn_is_accepted(judge->consumer, load_version(odd_part)))
             finding->symptom = judge->consumer->framework->cudnn_symptom(
-                judge->arena, judge->consumer, load_version(stranger));
+                judge->arena, judge->consumer, load_version(odd_part));
         LIST_EACH (load, &outcome->loads)
             if (certain && (*load)->copy && (*load)->library->family == head->library->family)
                 judge_blame(judge, finding, (*load)->copy->file);

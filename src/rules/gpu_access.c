@@ -1,41 +1,41 @@
 /* Will CUDA be shown a GPU at all? */
-#include "cudacheck/frameworks/driver_use.h"
+#include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/rules/machine_rules.h"
 
 #include <ctype.h>
 #include <string.h>
 
 /* CUDA reads the list up to its first invalid entry. */
-static bool shows_a_device(const Setting *setting, const char *list)
+static bool shows_a_device(const RuleContext *context, const char *list)
 {
     list += strspn(list, " ");
     if (!isdigit((unsigned char)*list))
         return str_starts(list, "GPU-") || str_starts(list, "MIG-");
-    const size_t count = setting->machine->gpus.count;
-    return setting->machine->is_declared || !count || (size_t)version_parse(list).part[0] < count;
+    const size_t count = context->machine->gpus.count;
+    return context->machine->is_declared || !count || (size_t)version_parse(list).part[0] < count;
 }
 
-const char *gpu_access_hidden_by(const Setting *setting)
+const char *gpu_access_hidden_by(const RuleContext *context)
 {
-    if (driver_use_works(setting->driver))
+    if (driver_use_works(context->driver))
         return NULL;
-    const Variables *variables = &setting->scenario->variables;
+    const Variables *variables = &context->scenario->variables;
     const char *list = variables_get(variables, "CUDA_VISIBLE_DEVICES");
-    if (list && !shows_a_device(setting, list))
-        return str_format(setting->arena, "CUDA_VISIBLE_DEVICES=%s", list);
+    if (list && !shows_a_device(context, list))
+        return str_format(context->arena, "CUDA_VISIBLE_DEVICES=%s", list);
     /* "void" proves nothing: a CDI runtime sets it in containers that have their GPUs. */
     if (str_equal(variables_get(variables, "NVIDIA_VISIBLE_DEVICES"), "none"))
         return "NVIDIA_VISIBLE_DEVICES=none";
     return NULL;
 }
 
-static void report_hidden(const Setting *setting, FindingList *findings, const char *assignment)
+static void report_hidden(const RuleContext *context, FindingList *findings, const char *assignment)
 {
-    Arena *arena = setting->arena;
+    Arena *arena = context->arena;
     Finding *finding = finding_new(arena, CODE_GPU_HIDDEN, SEVERITY_WARNING, assignment,
                                    str_format(arena, "%s%s hides every GPU", assignment,
                                               str_ends(assignment, "=") ? " (empty)" : ""));
-    LIST_EACH (consumer, setting->consumers)
+    LIST_EACH (consumer, context->consumers)
         if ((*consumer)->build == BUILD_CUDA)
             LIST_PUSH(arena, &finding->consumers, (*consumer)->name);
     finding->symptom =
@@ -51,43 +51,43 @@ static void report_hidden(const Setting *setting, FindingList *findings, const c
 }
 
 /* A consumer's own RUNPATH can reach a driver that a plain program does not, as on NixOS. */
-static bool consumers_reach_driver(const Setting *setting, const FindingList *findings)
+static bool consumers_reach_driver(const RuleContext *context, const FindingList *findings)
 {
     LIST_EACH (finding, findings)
         if ((*finding)->code == CODE_DRIVER_MISSING || (*finding)->code == CODE_DRIVER_STUB)
             return false;
-    LIST_EACH (consumer, setting->consumers)
+    LIST_EACH (consumer, context->consumers)
         if ((*consumer)->build == BUILD_CUDA)
             return true;
     return false;
 }
 
 /* NULL if a GPU is usable, as far as is known. */
-static const char *why_unusable(const Setting *setting, const FindingList *findings,
+static const char *why_unusable(const RuleContext *context, const FindingList *findings,
                                 const char *hidden_by)
 {
-    const DriverUse *driver = setting->driver;
-    if (!setting->machine->has_gpu)
+    const DriverUse *driver = context->driver;
+    if (!context->machine->has_gpu)
         return "there is no NVIDIA GPU here";
     if (hidden_by)
-        return str_format(setting->arena, "%s hides every GPU", hidden_by);
-    if (driver->kind == DRIVER_STUB || (!driver->copy && !setting->machine->is_declared))
-        return consumers_reach_driver(setting, findings) ? NULL : "no driver is within reach";
+        return str_format(context->arena, "%s hides every GPU", hidden_by);
+    if (driver->kind == DRIVER_STUB || (!driver->copy && !context->machine->is_declared))
+        return consumers_reach_driver(context, findings) ? NULL : "no driver is within reach";
     if (driver->answer && driver->answer->problem)
-        return str_format(setting->arena, "the driver %s", driver->answer->problem);
+        return str_format(context->arena, "the driver %s", driver->answer->problem);
     const bool fails = (driver->copy && driver->copy->file->state != ELF_USABLE) ||
                        (driver->answer && !driver_use_works(driver));
     return fails ? "the driver shows none" : NULL;
 }
 
-void rule_gpu_access(const Setting *setting, FindingList *findings)
+void rule_gpu_access(const RuleContext *context, FindingList *findings)
 {
-    Arena *arena = setting->arena;
-    const char *hidden_by = setting->machine->has_gpu ? gpu_access_hidden_by(setting) : NULL;
+    Arena *arena = context->arena;
+    const char *hidden_by = context->machine->has_gpu ? gpu_access_hidden_by(context) : NULL;
     if (hidden_by)
-        report_hidden(setting, findings, hidden_by);
+        report_hidden(context, findings, hidden_by);
     const char *reason =
-        setting->scenario->requires_gpu ? why_unusable(setting, findings, hidden_by) : NULL;
+        context->scenario->requires_gpu ? why_unusable(context, findings, hidden_by) : NULL;
     if (!reason)
         return;
     Finding *finding = finding_new(arena, CODE_GPU_MISSING, SEVERITY_ERROR, "",

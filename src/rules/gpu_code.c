@@ -1,7 +1,7 @@
 /* Is there code for each GPU, in the consumer itself and in NVIDIA's libraries? */
-#include "cudacheck/frameworks/gpu_code.h"
+#include "cudacheck/inspect/gpu_code.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/driver_use.h"
+#include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/rules/machine_rules.h"
 #include "cudacheck/rules/phrases.h"
@@ -29,7 +29,7 @@ static Verdict judge_targets(const GpuTargetList *targets, Version capability, V
 {
     Verdict verdict = {FIT_NONE};
     LIST_EACH (target, targets) {
-        if (!target_runs_on(target, capability))
+        if (!gpu_target_runs_on(target, capability))
             continue;
         if (!target->is_ptx || !version_known(newest_ptx) ||
             version_compare(target->ptx_version, newest_ptx, VERSION_MINOR) <= 0)
@@ -60,7 +60,7 @@ static Evidence show_module(Arena *arena, const GpuModule *module)
     StringList names = {0};
     LIST_EACH (targets, &module->fatbins)
         LIST_EACH (target, targets)
-            strings_add(arena, &names, target_name(arena, target));
+            strings_add(arena, &names, gpu_target_name(arena, target));
     return (Evidence){EVIDENCE_LOADS, module->path,
                       .detail =
                           str_format(arena, "has code for %s", strings_join(arena, &names, " "))};
@@ -73,8 +73,8 @@ static void advise_newer_release(Judge *judge, Finding *finding, Version cuda)
     const char *name = judge->consumer->name;
     const bool driver_lacks_13 = judge->outcome->driver->cuda.part[0] == 12;
     if (str_equal(name, "torch") && cuda.part[0] == 12 &&
-        !judge->setting->scenario->python->conda_prefix)
-        LIST_PUSH(arena, &finding->remedy.install,
+        !judge->context->scenario->python->conda_prefix)
+        LIST_PUSH(arena, &finding->hints.install,
                   driver_lacks_13 ? "torch>=2.8,<2.11" : "torch>=2.8");
     finding_advise(arena, finding,
                    str_format(arena, "install any release of %s that is built for CUDA %s or later",
@@ -87,11 +87,11 @@ static void advise_build(Judge *judge, Finding *finding, Version capability)
 {
     Arena *arena = judge->arena;
     const Consumer *consumer = judge->consumer;
-    const Version first = target_first_cuda(capability);
-    const int last_major = target_last_cuda_major(capability);
+    const Version first = gpu_first_cuda(capability);
+    const int last_major = gpu_last_cuda_major(capability);
     const bool is_framework = consumer->framework->name && !consumer->is_extension;
     if (is_framework && last_major && consumer->cuda.part[0] >= last_major)
-        finding->remedy.other_build =
+        finding->hints.other_build =
             (OtherBuild){{VERSION_MAJOR, {last_major}}, .is_for_old_gpu = true};
     else if (is_framework && version_compare(consumer->cuda, first, consumer->cuda.depth) < 0)
         advise_newer_release(judge, finding, first);
@@ -171,7 +171,7 @@ static bool check_library(Judge *judge, const Gpu *gpu, const Load *load)
     Arena *arena = judge->arena;
     if (!load || !load->request->object || !load->copy)
         return true;
-    const GpuRange range = target_range_of(load->library, load->copy->version, load->copy->cuda);
+    const GpuRange range = gpu_range_of(load->library, load->copy->version, load->copy->cuda);
     const bool is_too_old = version_compare(gpu->capability, range.lowest, VERSION_MINOR) < 0;
     if (!is_too_old && (!range.highest_major || gpu->capability.part[0] <= range.highest_major))
         return true;
@@ -182,7 +182,7 @@ static bool check_library(Judge *judge, const Gpu *gpu, const Load *load)
         "will load %s %s, which %s %s", load->library->title,
         phrase_version(arena, load->copy->version),
         is_too_old ? "no longer supports" : "is too old for", gpu_describe(arena, gpu));
-    judge_show_intruder(judge, finding, load);
+    judge_show_wrong_load(judge, finding, load);
     const bool is_cudnn = load->library->family == FAMILY_CUDNN;
     finding->symptom =
         is_cudnn ? "CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH or CUDNN_STATUS_EXECUTION_FAILED"
@@ -192,7 +192,7 @@ static bool check_library(Judge *judge, const Gpu *gpu, const Load *load)
         is_cudnn && is_too_old && version_at_least(gpu->capability, "5.0") &&
         version_compare(judge->consumer->cudnn, dropped_in, VERSION_MINOR) < 0;
     if (older_cudnn_would_do)
-        LIST_PUSH(arena, &finding->remedy.wanted,
+        LIST_PUSH(arena, &finding->hints.wanted,
                   (Wanted){load->library,
                            version_known(judge->consumer->cudnn)
                                ? version_cut(judge->consumer->cudnn, VERSION_MINOR)
@@ -210,7 +210,7 @@ void rule_gpu_code(Judge *judge)
     static const char *const libraries[] = {"cudart", "nvrtc", "cublas", "cudnn"};
     if (!judge->outcome->gpu_code)
         return;
-    LIST_EACH (gpu, &judge->setting->machine->gpus) {
+    LIST_EACH (gpu, &judge->context->machine->gpus) {
         bool runs = version_known(gpu->capability) && check_own_code(judge, gpu);
         ARRAY_EACH (name, libraries)
             runs = runs && check_library(judge, gpu, outcome_find(judge->outcome, *name));

@@ -10,14 +10,14 @@ static FindingCode code_of(const LinkProblem *problem)
     return problem->kind == LINK_BROKEN ? CODE_LIBRARY_BROKEN : CODE_SYMBOL_MISSING;
 }
 
-void rule_idle_modules(Judge *judge)
+void rule_failed_modules(Judge *judge)
 {
     Arena *arena = judge->arena;
     const Consumer *consumer = judge->consumer;
-    const size_t count = judge->outcome->idle_modules.count;
+    const size_t count = judge->outcome->failed_modules.count;
     if (!count)
         return;
-    const IdleModule *first = judge->outcome->idle_modules.items;
+    const FailedModule *first = judge->outcome->failed_modules.items;
     const char *cause = str_format(arena, "idle modules of %s", consumer->name);
     Finding *finding =
         count == consumer->modules.count

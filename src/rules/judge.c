@@ -14,7 +14,7 @@ Finding *judge_report(Judge *judge, FindingCode code, Severity severity, const c
     va_end(arguments);
 
     Finding *finding = finding_new(judge->arena, code, severity, cause, summary.bytes);
-    finding->remedy.consumer = judge->consumer;
+    finding->hints.consumer = judge->consumer;
     LIST_PUSH(judge->arena, &finding->consumers, judge->consumer->name);
     LIST_PUSH(judge->arena, &judge->findings, finding);
     return finding;
@@ -64,11 +64,11 @@ void judge_show_hidden(Judge *judge, Finding *finding, const HiddenList *hidden)
     }
 }
 
-void judge_show_intruder(Judge *judge, Finding *finding, const Load *load)
+void judge_show_wrong_load(Judge *judge, Finding *finding, const Load *load)
 {
     judge_show_winner(judge, finding, load->request, load->copy);
     judge_show_hidden(judge, finding, &load->hidden);
-    finding->remedy.intruder = load->request;
+    finding->hints.wrong_request = load->request;
 }
 
 const Load *judge_load_of(const Judge *judge, const ElfFile *file)
@@ -87,9 +87,9 @@ bool judge_fits_cuda(const Judge *judge, const LibraryCopy *copy)
 void judge_want(Judge *judge, Finding *finding, const NvidiaLibrary *library, Version lowest)
 {
     library = nvidia_family_head(library);
-    LIST_EACH (wanted, &finding->remedy.wanted)
+    LIST_EACH (wanted, &finding->hints.wanted)
         if (wanted->library == library)
             return;
     const Version below = {version_known(lowest) ? VERSION_MAJOR : 0, {lowest.part[0] + 1}};
-    LIST_PUSH(judge->arena, &finding->remedy.wanted, (Wanted){library, lowest, below});
+    LIST_PUSH(judge->arena, &finding->hints.wanted, (Wanted){library, lowest, below});
 }

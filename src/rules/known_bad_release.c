@@ -14,7 +14,7 @@ static bool is_in(Version version, Range range)
 
 static bool has_gpu_in(const Judge *judge, Range capabilities)
 {
-    LIST_EACH (gpu, &judge->setting->machine->gpus)
+    LIST_EACH (gpu, &judge->context->machine->gpus)
         if (is_in(gpu->capability, capabilities))
             return true;
     return false;
@@ -79,7 +79,7 @@ static void report_library(Judge *judge, Severity severity, const Load *load, Ve
     Finding *finding = judge_report(judge, CODE_KNOWN_BAD_RELEASE, severity, load->path,
                                     "will load %s %s, which %s", load->library->title,
                                     version_text(judge->arena, version), defect);
-    judge_show_intruder(judge, finding, load);
+    judge_show_wrong_load(judge, finding, load);
     finding->symptom = symptom;
     if (mended)
         judge_want(judge, finding, load->library, version_parse(mended));
@@ -101,7 +101,7 @@ static void check_libraries(Judge *judge, const XlaTools *xla)
                        "cuDNN 9.10.0 had a binary backward-compatibility issue", reordered.below);
     else if (is_cudnn_known && is_in(loaded, (Range){"9.0", "9.10.1"}) &&
              is_in(load_version(cublas), (Range){"12.9"}) &&
-             judge->setting->machine->gpus.count > 1)
+             judge->context->machine->gpus.count > 1)
         report_library(judge, SEVERITY_WARNING, cudnn, loaded,
                        "multiplies wrongly across GPUs with cuBLAS 12.9 or later",
                        "had an issue that caused some multi-GPU matmuls [...] to be functionally "

@@ -1,8 +1,6 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/rules/judge.h"
 
-#include <string.h>
-
 static Finding *report(Judge *judge, const LinkRequest *request, const HiddenList *hidden,
                        const char *defect)
 {
@@ -14,9 +12,9 @@ static Finding *report(Judge *judge, const LinkRequest *request, const HiddenLis
     judge_show_winner(judge, finding, request, load ? load->copy : NULL);
     judge_show_hidden(judge, finding, hidden);
     judge_blame(judge, finding, file);
-    finding->remedy.intruder = request;
+    finding->hints.wrong_request = request;
     LIST_EACH (copy, hidden)
-        LIST_PUSH(judge->arena, &finding->remedy.better_copies, copy->step.path);
+        LIST_PUSH(judge->arena, &finding->hints.better_copies, copy->step.path);
     return finding;
 }
 
@@ -29,7 +27,7 @@ static void check_damage(Judge *judge, const Fault *fault)
     const Load *load = judge_load_of(judge, request->found.file);
     const Package *package = load ? load->copy->package : NULL;
     if (package)
-        LIST_PUSH(judge->arena, &finding->remedy.install, package_pin(judge->arena, package));
+        LIST_PUSH(judge->arena, &finding->hints.install, package_pin(judge->arena, package));
     else if (load && load->library->role == ROLE_DRIVER)
         finding_advise(judge->arena, finding,
                        "delete the file and its links; an empty one is a mount point, left by "
@@ -44,7 +42,7 @@ static void check_damage(Judge *judge, const Fault *fault)
 }
 
 /* The linker does not check a file's SONAME, so a link from one major to another loads. */
-static void check_borrowed_name(Judge *judge, const Load *load)
+static void check_soname(Judge *judge, const Load *load)
 {
     const LinkRequest *request = load->request;
     const Version asked = nvidia_file_suffix(request->name);
@@ -66,5 +64,5 @@ void rule_library_broken(Judge *judge)
     LIST_EACH (fault, &judge->outcome->faults)
         check_damage(judge, fault);
     LIST_EACH (load, &judge->outcome->loads)
-        check_borrowed_name(judge, *load);
+        check_soname(judge, *load);
 }

@@ -1,7 +1,7 @@
 #include "cudacheck/base/path.h"
+#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/rules/judge.h"
 #include "cudacheck/rules/phrases.h"
-#include "cudacheck/scan/libtorch.h"
 
 /* Why a name finds nothing. The names that share a reason make one finding. */
 typedef enum {
@@ -15,9 +15,9 @@ typedef struct {
     const Fault *fault;
     Reason reason;
     const LibraryCopy *copy; /* the one out of reach, or of the other major */
-} Gap;
+} MissingLibrary;
 
-typedef LIST(Gap) GapList;
+typedef LIST(MissingLibrary) MissingLibraryList;
 
 static bool is_on_library_path(const Judge *judge, const LibraryCopy *copy)
 {
@@ -47,58 +47,60 @@ static bool is_counterpart(const LibraryCopy *copy, const NvidiaLibrary *library
                                         copy_major(copy) != nvidia_file_suffix(name).part[0]);
 }
 
-static Gap explain(const Judge *judge, const Fault *fault)
+static MissingLibrary explain(const Judge *judge, const Fault *fault)
 {
     const char *name = path_name(fault->blamed->name);
     const NvidiaLibrary *library = nvidia_library_of_file(name);
-    Gap gap = {fault, ABSENT};
-    LIST_EACH (item, &judge->setting->facts->copies) {
+    MissingLibrary missing = {fault, ABSENT};
+    LIST_EACH (item, &judge->context->facts->copies) {
         const LibraryCopy *copy = *item;
         if (!is_counterpart(copy, library, name) || copy->file->state != ELF_USABLE)
             continue;
         const Reason reason = fits(judge, copy, name) ? OUT_OF_REACH : OTHER_MAJOR;
-        if (reason < gap.reason ||
-            (reason == gap.reason && is_deliberate(judge, copy) && !is_deliberate(judge, gap.copy)))
-            gap = (Gap){fault, reason, copy};
+        if (reason < missing.reason || (reason == missing.reason && is_deliberate(judge, copy) &&
+                                        !is_deliberate(judge, missing.copy)))
+            missing = (MissingLibrary){fault, reason, copy};
     }
-    return gap;
+    return missing;
 }
 
-static bool may_be_preloaded(const Judge *judge, const Gap *gap)
+static bool may_be_preloaded(const Judge *judge, const MissingLibrary *missing)
 {
-    return judge->consumer->preload_advice && gap->reason == OUT_OF_REACH &&
-           gap->copy->origin == ORIGIN_PIP;
+    return judge->consumer->preload_advice && missing->reason == OUT_OF_REACH &&
+           missing->copy->origin == ORIGIN_PIP;
 }
 
 /* Without a GPU, a library that is wanted only for the GPU and is merely absent harms nobody. */
-static Severity severity_of(const Judge *judge, const Gap *gap)
+static Severity severity_of(const Judge *judge, const MissingLibrary *missing)
 {
-    const Severity worst = gap->fault->is_partial ? SEVERITY_WARNING : SEVERITY_ERROR;
-    if (gap->reason == OUT_OF_REACH)
-        return judge->consumer->has_unknown_host || may_be_preloaded(judge, gap) ? SEVERITY_WARNING
-                                                                                 : worst;
-    const bool is_wrong = gap->reason == OTHER_MAJOR && is_deliberate(judge, gap->copy);
-    return gap->fault->when == WHEN_START || judge->setting->machine->has_gpu || is_wrong
+    const Severity worst = missing->fault->is_partial ? SEVERITY_WARNING : SEVERITY_ERROR;
+    if (missing->reason == OUT_OF_REACH)
+        return judge->consumer->has_unknown_program || may_be_preloaded(judge, missing)
+                   ? SEVERITY_WARNING
+                   : worst;
+    const bool is_wrong = missing->reason == OTHER_MAJOR && is_deliberate(judge, missing->copy);
+    return missing->fault->when == WHEN_START || judge->context->machine->has_gpu || is_wrong
                ? worst
                : SEVERITY_NOTE;
 }
 
-static void add_gap(Judge *judge, Finding *finding, const Gap *gap)
+static void add_missing(Judge *judge, Finding *finding, const MissingLibrary *missing)
 {
     Arena *arena = judge->arena;
-    const LinkRequest *request = gap->fault->blamed;
-    const Severity severity = severity_of(judge, gap);
+    const LinkRequest *request = missing->fault->blamed;
+    const Severity severity = severity_of(judge, missing);
     if (severity > finding->severity)
         finding->severity = severity;
 
     if (request->requester)
         finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, request->requester->path});
-    if (gap->copy)
-        finding_add_evidence(arena, finding,
-                             (Evidence){EVIDENCE_INSTALLED, gap->copy->path, gap->copy->version});
+    if (missing->copy)
+        finding_add_evidence(
+            arena, finding,
+            (Evidence){EVIDENCE_INSTALLED, missing->copy->path, missing->copy->version});
     const NvidiaLibrary *library = nvidia_library_of_file(request->name);
-    if (gap->reason == OUT_OF_REACH) {
-        LIST_PUSH(arena, &finding->remedy.better_copies, gap->copy->found_as);
+    if (missing->reason == OUT_OF_REACH) {
+        LIST_PUSH(arena, &finding->hints.better_copies, missing->copy->found_as);
     } else if (library) {
         const bool is_cudnn =
             library->family == FAMILY_CUDNN && version_known(judge->consumer->cudnn);
@@ -107,7 +109,7 @@ static void add_gap(Judge *judge, Finding *finding, const Gap *gap)
     }
 }
 
-static void advise(Judge *judge, Finding *finding, const Gap *first)
+static void advise(Judge *judge, Finding *finding, const MissingLibrary *first)
 {
     Arena *arena = judge->arena;
     const Consumer *consumer = judge->consumer;
@@ -121,7 +123,7 @@ static void advise(Judge *judge, Finding *finding, const Gap *first)
                        str_format(arena, "install a build of %s that is made for %s",
                                   consumer->package->name, first->copy->file->soname),
                        NULL);
-    if (first->reason != ABSENT || finding->remedy.wanted.count)
+    if (first->reason != ABSENT || finding->hints.wanted.count)
         return;
     finding_advise(arena, finding,
                    libtorch_has_library(name) && consumer->is_extension
@@ -130,7 +132,7 @@ static void advise(Judge *judge, Finding *finding, const Gap *first)
                    NULL);
 }
 
-static void report(Judge *judge, const GapList *gaps, Reason reason)
+static void report(Judge *judge, const MissingLibraryList *all, Reason reason)
 {
     static const char *const explanations[REASON_COUNT] = {
         [OUT_OF_REACH] = ": installed, but out of its reach",
@@ -139,11 +141,11 @@ static void report(Judge *judge, const GapList *gaps, Reason reason)
     };
     Arena *arena = judge->arena;
     StringList names = {0};
-    const Gap *first = NULL;
-    LIST_EACH (gap, gaps) {
-        if (gap->reason == reason) {
-            strings_add(arena, &names, gap->fault->blamed->name);
-            first = first ? first : gap;
+    const MissingLibrary *first = NULL;
+    LIST_EACH (missing, all) {
+        if (missing->reason == reason) {
+            strings_add(arena, &names, missing->fault->blamed->name);
+            first = first ? first : missing;
         }
     }
     if (!first)
@@ -152,9 +154,9 @@ static void report(Judge *judge, const GapList *gaps, Reason reason)
     const char *listed = strings_enumerate(arena, &names);
     Finding *finding = judge_report(judge, CODE_LIBRARY_MISSING, SEVERITY_NOTE, listed,
                                     "will not find %s%s", listed, explanations[reason]);
-    LIST_EACH (gap, gaps)
-        if (gap->reason == reason)
-            add_gap(judge, finding, gap);
+    LIST_EACH (missing, all)
+        if (missing->reason == reason)
+            add_missing(judge, finding, missing);
     const char *own_words = judge->consumer->framework->missing_symptom;
     const Fault *fault = first->fault;
     const bool is_own_request =
@@ -167,14 +169,14 @@ static void report(Judge *judge, const GapList *gaps, Reason reason)
 
 void rule_library_missing(Judge *judge)
 {
-    GapList gaps = {0};
+    MissingLibraryList all = {0};
     LIST_EACH (fault, &judge->outcome->faults) {
         const LinkRequest *request = fault->blamed;
         if (fault->problem.kind == LINK_NOT_FOUND &&
             !strings_contain(&judge->blamed_names, path_name(request->name)) &&
             !(request->requester && judge_is_blamed(judge, request->requester->file)))
-            LIST_PUSH(judge->arena, &gaps, explain(judge, fault));
+            LIST_PUSH(judge->arena, &all, explain(judge, fault));
     }
     for (Reason reason = 0; reason < REASON_COUNT; reason++)
-        report(judge, &gaps, reason);
+        report(judge, &all, reason);
 }

@@ -27,7 +27,7 @@ void rule_not_checked(Judge *judge)
         check_cudnn_is_known(judge);
         return;
     }
-    const Scenario *scenario = judge->setting->scenario;
+    const Scenario *scenario = judge->context->scenario;
     const Severity severity = scenario->imports.count ? SEVERITY_ERROR
                               : scenario->files.count ? SEVERITY_NOTE
                                                       : SEVERITY_WARNING;
@@ -35,30 +35,30 @@ void rule_not_checked(Judge *judge)
                  consumer->unknown_because);
 }
 
-static void report_alone(const Setting *setting, FindingList *findings, Severity severity,
+static void report_alone(const RuleContext *context, FindingList *findings, Severity severity,
                          const char *path, const char *summary)
 {
-    findings_add(setting->arena, findings,
-                 finding_new(setting->arena, CODE_NOT_CHECKED, severity, path, summary));
+    findings_add(context->arena, findings,
+                 finding_new(context->arena, CODE_NOT_CHECKED, severity, path, summary));
 }
 
-void rules_judge_setting(const Setting *setting, FindingList *findings)
+void rules_judge_setting(const RuleContext *context, FindingList *findings)
 {
-    Arena *arena = setting->arena;
-    const Python *python = setting->scenario->python;
-    const Subject *subject = setting->scenario->subject;
+    Arena *arena = context->arena;
+    const Python *python = context->scenario->python;
+    const Subject *subject = context->scenario->subject;
     const bool was_asked = !subject || !subject->is_foreign;
-    if (python && python->problem && was_asked && !setting->scenario->files.count)
-        report_alone(setting, findings, SEVERITY_WARNING, python->executable,
+    if (python && python->problem && was_asked && !context->scenario->files.count)
+        report_alone(context, findings, SEVERITY_WARNING, python->executable,
                      str_format(arena,
                                 "the interpreter %s %s; its packages were found by its layout",
                                 python->executable, python->problem));
-    LIST_EACH (copy, &setting->facts->copies)
+    LIST_EACH (copy, &context->facts->copies)
         if ((*copy)->probe_problem)
-            report_alone(setting, findings, SEVERITY_NOTE, (*copy)->path,
+            report_alone(context, findings, SEVERITY_NOTE, (*copy)->path,
                          str_format(arena, "%s %s", (*copy)->path, (*copy)->probe_problem));
-    LIST_EACH (omission, &setting->facts->omissions) {
+    LIST_EACH (omission, &context->facts->omissions) {
         const char *summary = str_format(arena, "%s %s", omission->path, omission->why);
-        report_alone(setting, findings, SEVERITY_NOTE, summary, summary);
+        report_alone(context, findings, SEVERITY_NOTE, summary, summary);
     }
 }

@@ -1,12 +1,12 @@
 /* The installation that Python picks is sound, but not the one that the user wants. */
-#include "cudacheck/frameworks/package_audit.h"
+#include "cudacheck/inspect/package_audit.h"
 #include "cudacheck/rules/install_rules.h"
 
 static void check_shadowing(Judge *judge)
 {
     Arena *arena = judge->arena;
     const Consumer *consumer = judge->consumer;
-    const Python *python = judge->setting->scenario->python;
+    const Python *python = judge->context->scenario->python;
     const Shadowed *shadowed = &judge->outcome->audit->shadowed;
     if (!shadowed->path)
         return;
@@ -24,7 +24,7 @@ static void check_shadowing(Judge *judge)
                          (Evidence){EVIDENCE_HIDES, shadowed->path, shadowed->version});
     finding->symptom = str_format(
         arena, "installing or upgrading %s in the environment changes nothing", consumer->name);
-    LIST_PUSH(arena, &finding->remedy.variables,
+    LIST_PUSH(arena, &finding->hints.variables,
               shadowed->by_user_site ? (VariableChange){"PYTHONNOUSERSITE", "1"}
                                      : (VariableChange){"PYTHONPATH", shadowed->python_path});
 }
@@ -60,7 +60,7 @@ static const Engine *engine_of(const Consumer *consumer)
 
 static bool does_another_use_a_gpu(const Judge *judge)
 {
-    LIST_EACH (other, judge->setting->consumers)
+    LIST_EACH (other, judge->context->consumers)
         if (engine_of(*other) &&
             ((*other)->build == BUILD_CUDA || (*other)->build == BUILD_OTHER_GPU))
             return true;
@@ -70,11 +70,11 @@ static bool does_another_use_a_gpu(const Judge *judge)
 /* A CPU build often comes as another framework's dependency, and then nobody wants more of it. */
 static Severity cpu_build_severity(const Judge *judge)
 {
-    const Scenario *scenario = judge->setting->scenario;
+    const Scenario *scenario = judge->context->scenario;
     const bool is_alone = !does_another_use_a_gpu(judge);
     if (scenario->requires_gpu && (is_alone || scenario->imports.count))
         return SEVERITY_ERROR;
-    return is_alone && judge->setting->machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE;
+    return is_alone && judge->context->machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
 
 static void advise_gpu_build(Judge *judge, Finding *finding, const Engine *engine)
@@ -82,12 +82,12 @@ static void advise_gpu_build(Judge *judge, Finding *finding, const Engine *engin
     Arena *arena = judge->arena;
     const Package *package = judge->consumer->package;
     if (judge->outcome->audit->is_from_conda) {
-        LIST_PUSH(arena, &finding->remedy.install, engine->conda);
+        LIST_PUSH(arena, &finding->hints.install, engine->conda);
         return;
     }
     if (package)
-        LIST_PUSH(arena, &finding->remedy.uninstall, package->name);
-    LIST_PUSH(arena, &finding->remedy.install,
+        LIST_PUSH(arena, &finding->hints.uninstall, package->name);
+    LIST_PUSH(arena, &finding->hints.install,
               package ? str_format(arena, "%s==%s.*", engine->wheel,
                                    str_until(arena, package->version, "+"))
                       : engine->wheel);
@@ -95,8 +95,8 @@ static void advise_gpu_build(Judge *judge, Finding *finding, const Engine *engin
 
 static bool is_overwritten(const Judge *judge)
 {
-    LIST_EACH (contest, &judge->outcome->audit->contests)
-        if ((*contest)->is_own)
+    LIST_EACH (conflict, &judge->outcome->audit->conflicts)
+        if ((*conflict)->is_own)
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 #include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/package_audit.h"
+#include "cudacheck/inspect/package_audit.h"
 #include "cudacheck/rules/install_rules.h"
 
 const LinkRequest *package_request_for(const Judge *judge, FileInfo file)
@@ -16,8 +16,8 @@ const LinkRequest *package_request_for(const Judge *judge, FileInfo file)
 static void advise_reinstall(Arena *arena, Finding *finding, const Package *package)
 {
     if (package->kind == PACKAGE_PIP) {
-        LIST_PUSH(arena, &finding->remedy.uninstall, package->name);
-        LIST_PUSH(arena, &finding->remedy.install, package_pin(arena, package));
+        LIST_PUSH(arena, &finding->hints.uninstall, package->name);
+        LIST_PUSH(arena, &finding->hints.install, package_pin(arena, package));
         return;
     }
     /* To remove it first would take along all that depends on it. */
@@ -28,16 +28,16 @@ static void advise_reinstall(Arena *arena, Finding *finding, const Package *pack
 }
 
 /* One finding for each package, however many of its files are harmed. */
-static Finding *report(Judge *judge, const Claim *claim, Severity severity, const char *harm)
+static Finding *report(Judge *judge, const RecordedFile *file, Severity severity, const char *harm)
 {
-    const Package *package = claim->package;
+    const Package *package = file->package;
     LIST_EACH (known, &judge->findings)
         if ((*known)->code == CODE_PACKAGE_DAMAGED && (*known)->severity == severity &&
             str_equal((*known)->cause, package->record))
             return *known;
     Finding *finding = judge_report(judge, CODE_PACKAGE_DAMAGED, severity, package->record,
                                     "asks for %s, and the file that %s installed %s",
-                                    path_name(claim->path), package->name, harm);
+                                    path_name(file->path), package->name, harm);
     finding_add_evidence(judge->arena, finding,
                          (Evidence){EVIDENCE_INSTALLED, package->record,
                                     version_parse(package->version), "the record that lists it"});
@@ -45,15 +45,15 @@ static Finding *report(Judge *judge, const Claim *claim, Severity severity, cons
     return finding;
 }
 
-static void check_resized(Judge *judge, const Claim *claim)
+static void check_resized(Judge *judge, const RecordedFile *file)
 {
-    const LinkRequest *request = package_request_for(judge, claim->on_disk);
+    const LinkRequest *request = package_request_for(judge, file->on_disk);
     if (!request || judge_is_blamed(judge, request->found.file))
         return;
     const Load *load = judge_load_of(judge, request->found.file);
     const char *harm = str_format(judge->arena, "has %llu bytes instead of %lld",
-                                  (unsigned long long)claim->on_disk.size, claim->size);
-    Finding *finding = report(judge, claim, SEVERITY_ERROR, harm);
+                                  (unsigned long long)file->on_disk.size, file->size);
+    Finding *finding = report(judge, file, SEVERITY_ERROR, harm);
     judge_show_winner(judge, finding, request, load ? load->copy : NULL);
     if (!finding->symptom)
         finding->symptom = "an undefined symbol, a crash or a bus error, as the file is used";
@@ -61,26 +61,26 @@ static void check_resized(Judge *judge, const Claim *claim)
 }
 
 /* If another copy stands in, the loading rules say whether that will do. */
-static void check_replaced(Judge *judge, const Claim *claim)
+static void check_replaced(Judge *judge, const RecordedFile *file)
 {
     LIST_EACH (item, &judge->outcome->loads) {
         const Load *load = *item;
-        if (load->copy && str_equal(path_name(load->request->name), path_name(claim->path))) {
-            Finding *finding = report(judge, claim, SEVERITY_NOTE, "is gone; another copy loads");
+        if (load->copy && str_equal(path_name(load->request->name), path_name(file->path))) {
+            Finding *finding = report(judge, file, SEVERITY_NOTE, "is gone; another copy loads");
             judge_show_winner(judge, finding, load->request, load->copy);
         }
     }
 }
 
-static void check_gone(Judge *judge, const Claim *claim)
+static void check_gone(Judge *judge, const RecordedFile *file)
 {
     Arena *arena = judge->arena;
-    const char *name = path_name(claim->path);
+    const char *name = path_name(file->path);
     LIST_EACH (fault, &judge->outcome->faults) {
         const LinkRequest *request = fault->blamed;
         if (fault->problem.kind != LINK_NOT_FOUND || !str_equal(path_name(request->name), name))
             continue;
-        Finding *finding = report(judge, claim, SEVERITY_ERROR, "is gone");
+        Finding *finding = report(judge, file, SEVERITY_ERROR, "is gone");
         if (request->requester)
             finding_add_evidence(arena, finding,
                                  (Evidence){EVIDENCE_NEEDS, request->requester->path});
@@ -89,7 +89,7 @@ static void check_gone(Judge *judge, const Claim *claim)
         strings_add(arena, &judge->blamed_names, name);
         return;
     }
-    check_replaced(judge, claim);
+    check_replaced(judge, file);
 }
 
 void rule_package_files(Judge *judge)
@@ -98,7 +98,7 @@ void rule_package_files(Judge *judge)
     if (!audit)
         return;
     rule_package_overwritten(judge);
-    LIST_EACH (claim, &audit->damaged)
-        ((*claim)->on_disk.kind == FILE_ABSENT ? check_gone : check_resized)(judge, *claim);
+    LIST_EACH (file, &audit->damaged)
+        ((*file)->on_disk.kind == FILE_ABSENT ? check_gone : check_resized)(judge, *file);
     rule_companion_mismatch(judge);
 }

@@ -1,4 +1,4 @@
-#include "cudacheck/frameworks/package_audit.h"
+#include "cudacheck/inspect/package_audit.h"
 #include "cudacheck/rules/install_rules.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ static int cuda_in_name(const Package *package)
 
 static bool is_cuda_installed(const Judge *judge, int major)
 {
-    LIST_EACH (copy, &judge->setting->facts->copies)
+    LIST_EACH (copy, &judge->context->facts->copies)
         if ((*copy)->library->follows_cuda && copy_major(*copy) == major)
             return true;
     return false;
@@ -22,37 +22,36 @@ static bool is_cuda_installed(const Judge *judge, int major)
 
 /* The right CUDA counts most, then a build for the GPU; between equals, the one on disk stays.
  * Where the claimants are builds of the consumer, its own CUDA is only that of the last written. */
-static int merit(const Judge *judge, const Contest *contest, const Claimant *claimant)
+static int merit(const Judge *judge, const FileConflict *conflict, const FileOwner *owner)
 {
-    const char *name = claimant->package->name;
-    const int major = cuda_in_name(claimant->package);
-    const bool fits = major && (contest->is_own ? is_cuda_installed(judge, major)
-                                                : major == judge->consumer->cuda.part[0]);
-    return 8 * fits + 4 * str_ends(name, "-gpu") + 2 * !str_ends(name, "-cpu") +
-           claimant->is_on_disk;
+    const char *name = owner->package->name;
+    const int major = cuda_in_name(owner->package);
+    const bool fits = major && (conflict->is_own ? is_cuda_installed(judge, major)
+                                                 : major == judge->consumer->cuda.part[0]);
+    return 8 * fits + 4 * str_ends(name, "-gpu") + 2 * !str_ends(name, "-cpu") + owner->is_on_disk;
 }
 
-static const Claimant *rightful_claimant(const Judge *judge, const Contest *contest)
+static const FileOwner *right_owner(const Judge *judge, const FileConflict *conflict)
 {
-    const Claimant *best = contest->claimants.items;
-    LIST_EACH (claimant, &contest->claimants)
-        if (merit(judge, contest, claimant) > merit(judge, contest, best))
-            best = claimant;
+    const FileOwner *best = conflict->owners.items;
+    LIST_EACH (owner, &conflict->owners)
+        if (merit(judge, conflict, owner) > merit(judge, conflict, best))
+            best = owner;
     return best;
 }
 
 /* A file that is only preloaded, or that only some programs open, is not sure to do harm. */
-static Severity severity_of(const Judge *judge, const Contest *contest)
+static Severity severity_of(const Judge *judge, const FileConflict *conflict)
 {
-    bool is_needed = contest->is_own;
-    bool may_load = contest->is_required;
-    LIST_EACH (file, &contest->files) {
+    bool is_needed = conflict->is_own;
+    bool may_load = conflict->is_required;
+    LIST_EACH (file, &conflict->files) {
         const LinkRequest *request = package_request_for(judge, (*file)->on_disk);
         const Load *load = request ? judge_load_of(judge, request->found.file) : NULL;
         may_load = may_load || request;
         is_needed = is_needed || (request && !(load && load->is_optional));
     }
-    if (is_needed && !rightful_claimant(judge, contest)->is_on_disk)
+    if (is_needed && !right_owner(judge, conflict)->is_on_disk)
         return SEVERITY_ERROR;
     return is_needed || may_load ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
@@ -63,31 +62,32 @@ static const char *label(Arena *arena, const Package *package)
                       package->name, package->version);
 }
 
-static const char *describe(const Judge *judge, const Contest *contest)
+static const char *describe(const Judge *judge, const FileConflict *conflict)
 {
     Arena *arena = judge->arena;
     StringList names = {0};
     StringList holders = {0};
-    LIST_EACH (claimant, &contest->claimants) {
-        LIST_PUSH(arena, &names, label(arena, claimant->package));
-        if (claimant->is_on_disk)
-            LIST_PUSH(arena, &holders, claimant->package->name);
+    LIST_EACH (owner, &conflict->owners) {
+        LIST_PUSH(arena, &names, label(arena, owner->package));
+        if (owner->is_on_disk)
+            LIST_PUSH(arena, &holders, owner->package->name);
     }
     const char *state = "the records do not tell whose are on disk";
     if (!holders.count)
         state = "what is on disk is no one package's";
     else if (holders.count == 1)
         state = str_format(arena, "the %s ones, of %s, are on disk",
-                           rightful_claimant(judge, contest)->is_on_disk ? "right" : "wrong",
+                           right_owner(judge, conflict)->is_on_disk ? "right" : "wrong",
                            holders.items[0]);
     return str_format(arena, "%s, which install the same files; %s",
                       strings_enumerate(arena, &names), state);
 }
 
-static void show_files(Judge *judge, Finding *finding, const Contest *contest, Severity severity)
+static void show_files(Judge *judge, Finding *finding, const FileConflict *conflict,
+                       Severity severity)
 {
     bool is_shown = false;
-    LIST_EACH (file, &contest->files) {
+    LIST_EACH (file, &conflict->files) {
         const LinkRequest *request = package_request_for(judge, (*file)->on_disk);
         if (!request)
             continue;
@@ -98,39 +98,39 @@ static void show_files(Judge *judge, Finding *finding, const Contest *contest, S
         if (severity == SEVERITY_ERROR)
             judge_blame(judge, finding, request->found.file);
     }
-    LIST_EACH (claimant, &contest->claimants) {
-        const Package *package = claimant->package;
+    LIST_EACH (owner, &conflict->owners) {
+        const Package *package = owner->package;
         finding_add_evidence(judge->arena, finding,
                              (Evidence){EVIDENCE_INSTALLED, package->record,
                                         version_parse(package->version),
-                                        claimant->is_on_disk ? NULL : "overwritten"});
+                                        owner->is_on_disk ? NULL : "overwritten"});
     }
 }
 
 /* Uninstalling one deletes the files of all, so all must go before one comes back. */
-static void advise(Judge *judge, Finding *finding, const Contest *contest)
+static void advise(Judge *judge, Finding *finding, const FileConflict *conflict)
 {
     Arena *arena = judge->arena;
-    const Package *rightful = rightful_claimant(judge, contest)->package;
-    LIST_EACH (claimant, &contest->claimants) {
-        if (claimant->package->kind == PACKAGE_CONDA) {
+    const Package *right = right_owner(judge, conflict)->package;
+    LIST_EACH (owner, &conflict->owners) {
+        if (owner->package->kind == PACKAGE_CONDA) {
             finding_advise(arena, finding,
                            str_format(arena,
                                       "remove each with the tool that installed it, then install "
                                       "only %s",
-                                      label(arena, rightful)),
+                                      label(arena, right)),
                            NULL);
             return;
         }
     }
-    LIST_EACH (claimant, &contest->claimants)
-        strings_add(arena, &finding->remedy.uninstall, claimant->package->name);
-    strings_add(arena, &finding->remedy.install, package_pin(arena, rightful));
+    LIST_EACH (owner, &conflict->owners)
+        strings_add(arena, &finding->hints.uninstall, owner->package->name);
+    strings_add(arena, &finding->hints.install, package_pin(arena, right));
 }
 
-static const char *symptom_of(const Judge *judge, const Contest *contest, Severity severity)
+static const char *symptom_of(const Judge *judge, const FileConflict *conflict, Severity severity)
 {
-    if (contest->is_own && str_equal(judge->consumer->name, "cupy"))
+    if (conflict->is_own && str_equal(judge->consumer->name, "cupy"))
         return "CuPy may not function correctly because multiple CuPy packages are installed";
     if (severity < SEVERITY_ERROR)
         return "none yet; uninstalling either package deletes the files of both";
@@ -143,28 +143,29 @@ static const char *symptom_of(const Judge *judge, const Contest *contest, Severi
 static void report(Judge *judge, bool is_own)
 {
     const PackageAudit *audit = judge->outcome->audit;
-    const Contest *gravest = NULL;
+    const FileConflict *gravest = NULL;
     Severity severity = SEVERITY_NOTE;
-    LIST_EACH (contest, &audit->contests) {
-        if ((*contest)->is_own == is_own && (!gravest || severity_of(judge, *contest) > severity)) {
-            gravest = *contest;
+    LIST_EACH (conflict, &audit->conflicts) {
+        if ((*conflict)->is_own == is_own &&
+            (!gravest || severity_of(judge, *conflict) > severity)) {
+            gravest = *conflict;
             severity = severity_of(judge, gravest);
         }
     }
     if (!gravest)
         return;
 
-    const Package *first = gravest->claimants.items[0].package;
+    const Package *first = gravest->owners.items[0].package;
     const bool is_nvidias = str_starts(first->name, "nvidia-");
     Finding *finding = judge_report(
         judge, CODE_PACKAGE_OVERWRITTEN, severity, is_nvidias ? first->folder : first->record,
         "%s %s", is_own ? "comes from" : "is installed beside", describe(judge, gravest));
     finding->symptom = symptom_of(judge, gravest, severity);
-    LIST_EACH (contest, &audit->contests) {
-        if ((*contest)->is_own != is_own)
+    LIST_EACH (conflict, &audit->conflicts) {
+        if ((*conflict)->is_own != is_own)
             continue;
-        show_files(judge, finding, *contest, severity_of(judge, *contest));
-        advise(judge, finding, *contest);
+        show_files(judge, finding, *conflict, severity_of(judge, *conflict));
+        advise(judge, finding, *conflict);
     }
 }
 

@@ -8,26 +8,26 @@ static bool is_judged(const Judge *judge, const Load *load)
            load->library->role != ROLE_DRIVER && !judge_is_blamed(judge, load->copy->file);
 }
 
-static void check_floor(Judge *judge, const Floor *floor)
+static void check_minimum(Judge *judge, const MinimumVersion *minimum)
 {
     Arena *arena = judge->arena;
-    const Load *load = outcome_find(judge->outcome, floor->library->name);
+    const Load *load = outcome_find(judge->outcome, minimum->library->name);
     const Version loaded = load_version(load);
     if (!is_judged(judge, load) || !version_known(loaded) ||
-        version_compare(loaded, floor->lowest, VERSION_MINOR) >= 0)
+        version_compare(loaded, minimum->lowest, VERSION_MINOR) >= 0)
         return;
     Finding *finding =
         judge_report(judge, CODE_RUNTIME_MISMATCH, SEVERITY_ERROR, path_folder(arena, load->path),
                      "needs %s %s or later, but will load %s", load->library->title,
-                     version_text(arena, floor->lowest), version_text(arena, loaded));
-    judge_show_intruder(judge, finding, load);
-    finding->symptom = floor->symptom;
+                     version_text(arena, minimum->lowest), version_text(arena, loaded));
+    judge_show_wrong_load(judge, finding, load);
+    finding->symptom = minimum->symptom;
     judge_blame(judge, finding, load->copy->file);
-    judge_want(judge, finding, load->library, floor->lowest);
+    judge_want(judge, finding, load->library, minimum->lowest);
     LIST_EACH (hidden, &load->hidden)
         if (hidden->copy &&
-            version_compare(hidden->copy->version, floor->lowest, VERSION_MINOR) >= 0)
-            LIST_PUSH(arena, &finding->remedy.better_copies, hidden->step.path);
+            version_compare(hidden->copy->version, minimum->lowest, VERSION_MINOR) >= 0)
+            LIST_PUSH(arena, &finding->hints.better_copies, hidden->step.path);
 }
 
 /* A family is shown by its head. A library that follows the CUDA major was asked for by that
@@ -41,7 +41,7 @@ static bool is_of_other_major(const Judge *judge, const Load *load)
 
 static const LibraryCopy *find_fitting_copy(const Judge *judge, const Load *load)
 {
-    LIST_EACH (copy, &judge->setting->facts->copies)
+    LIST_EACH (copy, &judge->context->facts->copies)
         if (str_equal((*copy)->file->soname, load->copy->file->soname) &&
             version_known((*copy)->cuda) && judge_fits_cuda(judge, *copy))
             return *copy;
@@ -51,18 +51,18 @@ static const LibraryCopy *find_fitting_copy(const Judge *judge, const Load *load
 static void check_majors(Judge *judge)
 {
     Arena *arena = judge->arena;
-    LoadList strangers = {0};
+    LoadList others = {0};
     StringList titles = {0};
     LIST_EACH (load, &judge->outcome->loads) {
         if (is_of_other_major(judge, *load)) {
-            LIST_PUSH(arena, &strangers, *load);
+            LIST_PUSH(arena, &others, *load);
             strings_add(arena, &titles, (*load)->library->title);
         }
     }
-    if (!strangers.count)
+    if (!others.count)
         return;
 
-    const Load *first = strangers.items[0];
+    const Load *first = others.items[0];
     Finding *finding = judge_report(judge, CODE_RUNTIME_MISMATCH, SEVERITY_WARNING, first->path,
                                     "was built for CUDA %d, but will load %s built for CUDA %d",
                                     judge->consumer->cuda.part[0],
@@ -70,11 +70,11 @@ static void check_majors(Judge *judge)
     finding->symptom =
         "errors such as CUDNN_STATUS_NOT_INITIALIZED or error 35 at first use, unless "
         "the driver and libraries of both majors are there";
-    LIST_EACH (load, &strangers) {
-        judge_show_intruder(judge, finding, *load);
+    LIST_EACH (load, &others) {
+        judge_show_wrong_load(judge, finding, *load);
         const LibraryCopy *better = find_fitting_copy(judge, *load);
         if (better)
-            LIST_PUSH(arena, &finding->remedy.better_copies, better->found_as);
+            LIST_PUSH(arena, &finding->hints.better_copies, better->found_as);
         else
             judge_want(judge, finding, (*load)->library, (Version){0});
     }
@@ -92,7 +92,7 @@ static void check_minor(Judge *judge, const Load *runtime)
                                     "was built for CUDA %s and will load the older runtime %s, "
                                     "which works unless it calls a newer function",
                                     version_text(arena, built), version_text(arena, loaded));
-    judge_show_intruder(judge, finding, runtime);
+    judge_show_wrong_load(judge, finding, runtime);
     judge_want(judge, finding, runtime->library, built);
 }
 
@@ -102,8 +102,8 @@ void rule_runtime_mismatch(Judge *judge)
     const Load *runtime = outcome_find(judge->outcome, "cudart");
     if (runtime && !runtime->copy)
         return;
-    LIST_EACH (floor, &judge->consumer->floors)
-        check_floor(judge, floor);
+    LIST_EACH (minimum, &judge->consumer->minimums)
+        check_minimum(judge, minimum);
     check_majors(judge);
     check_minor(judge, runtime);
 }

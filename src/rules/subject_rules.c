@@ -6,26 +6,27 @@ enum {
     MOST_FILES_SHOWN = 5
 };
 
-static Finding *report(const Setting *setting, FindingList *findings, Severity severity,
+static Finding *report(const RuleContext *context, FindingList *findings, Severity severity,
                        const char *summary)
 {
-    Finding *finding = finding_new(setting->arena, CODE_NOT_CHECKED, severity, summary, summary);
-    LIST_PUSH(setting->arena, findings, finding);
+    Finding *finding = finding_new(context->arena, CODE_NOT_CHECKED, severity, summary, summary);
+    LIST_PUSH(context->arena, findings, finding);
     return finding;
 }
 
-static void report_doubts(const Setting *setting, const Subject *subject, FindingList *findings)
+static void report_caveats(const RuleContext *context, const Subject *subject,
+                           FindingList *findings)
 {
-    const bool is_error = subject->is_out_of_sight && subject->had_imports;
-    LIST_EACH (doubt, &subject->doubts) {
-        Finding *finding =
-            report(setting, findings, is_error ? SEVERITY_ERROR : SEVERITY_WARNING, doubt->summary);
-        if (doubt->advice)
-            finding_advise(setting->arena, finding, doubt->advice, NULL);
+    const bool is_error = subject->is_unreachable && subject->had_imports;
+    LIST_EACH (caveat, &subject->caveats) {
+        Finding *finding = report(context, findings, is_error ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                  caveat->summary);
+        if (caveat->advice)
+            finding_advise(context->arena, finding, caveat->advice, NULL);
     }
-    if (subject->is_foreign && !subject->is_out_of_sight)
-        report(setting, findings, SEVERITY_NOTE,
-               str_format(setting->arena,
+    if (subject->is_foreign && !subject->is_unreachable)
+        report(context, findings, SEVERITY_NOTE,
+               str_format(context->arena,
                           "process %d is another user's, so nothing was executed or loaded: its "
                           "packages were found by their layout, and versions come from files",
                           subject->pid));
@@ -45,10 +46,10 @@ static bool rests_on(const Outcome *outcome, const LinkMapped *gone)
     return false;
 }
 
-static void report_gone(const Setting *setting, const LinkMappedList *gone, Severity severity,
+static void report_gone(const RuleContext *context, const LinkMappedList *gone, Severity severity,
                         StringList consumers, FindingList *findings)
 {
-    Arena *arena = setting->arena;
+    Arena *arena = context->arena;
     if (!gone->count)
         return;
     const LinkMapped *first = gone->items;
@@ -60,9 +61,9 @@ static void report_gone(const Setting *setting, const LinkMappedList *gone, Seve
     const char *risk = severity == SEVERITY_NOTE ? ""
                                                  : "; what it holds cannot be checked, and may not "
                                                    "fit what it loads from now on";
-    Finding *finding = report(setting, findings, severity,
+    Finding *finding = report(context, findings, severity,
                               str_format(arena, "process %d still uses %s since it loaded %s%s",
-                                         setting->scenario->subject->pid, what,
+                                         context->scenario->subject->pid, what,
                                          gone->count > 1 ? "them" : "it", risk));
     finding->consumers = consumers;
     LIST_EACH (file, gone)
@@ -75,13 +76,14 @@ static void report_gone(const Setting *setting, const LinkMappedList *gone, Seve
 }
 
 /* Every system update leaves old copies of libc in running processes, and that does no harm. */
-static void check_gone(const Setting *setting, const OutcomeList *outcomes, FindingList *findings)
+static void check_gone(const RuleContext *context, const OutcomeList *outcomes,
+                       FindingList *findings)
 {
-    Arena *arena = setting->arena;
+    Arena *arena = context->arena;
     LinkMappedList serious = {0};
     LinkMappedList harmless = {0};
     StringList consumers = {0};
-    LIST_EACH (mapped, &setting->scenario->mapped) {
+    LIST_EACH (mapped, &context->scenario->mapped) {
         if (mapped->file)
             continue;
         bool is_serious = nvidia_library_of_file(mapped->path) != NULL;
@@ -94,16 +96,17 @@ static void check_gone(const Setting *setting, const OutcomeList *outcomes, Find
         LinkMappedList *list = is_serious ? &serious : &harmless;
         LIST_PUSH(arena, list, *mapped);
     }
-    report_gone(setting, &serious, SEVERITY_WARNING, consumers, findings);
-    report_gone(setting, &harmless, SEVERITY_NOTE, (StringList){0}, findings);
+    report_gone(context, &serious, SEVERITY_WARNING, consumers, findings);
+    report_gone(context, &harmless, SEVERITY_NOTE, (StringList){0}, findings);
 }
 
-void rules_judge_subject(const Setting *setting, const OutcomeList *outcomes, FindingList *findings)
+void rules_judge_subject(const RuleContext *context, const OutcomeList *outcomes,
+                         FindingList *findings)
 {
-    if (!setting->scenario->subject)
+    if (!context->scenario->subject)
         return;
-    report_doubts(setting, setting->scenario->subject, findings);
-    check_gone(setting, outcomes, findings);
+    report_caveats(context, context->scenario->subject, findings);
+    check_gone(context, outcomes, findings);
 }
 
 static bool has_equal(const FindingList *findings, const Finding *wanted)
@@ -126,18 +129,18 @@ static const Finding *first_only_in(const FindingList *these, const FindingList 
     return NULL;
 }
 
-void rule_borrowed_variables(const Setting *setting, const StringList *borrowed,
+void rule_borrowed_variables(const RuleContext *context, const StringList *from_shell,
                              const FindingList *without_shell, FindingList *findings)
 {
-    Arena *arena = setting->arena;
+    Arena *arena = context->arena;
     const Finding *appears = first_only_in(without_shell, findings);
     const Finding *vanishes = first_only_in(findings, without_shell);
     if (!appears && !vanishes)
         return;
-    const char *names = strings_enumerate(arena, borrowed);
+    const char *names = strings_enumerate(arena, from_shell);
     const char *outcome =
         appears ? appears->summary : str_format(arena, "there is no %s", code_name(vanishes->code));
-    Finding *finding = report(setting, findings, SEVERITY_WARNING,
+    Finding *finding = report(context, findings, SEVERITY_WARNING,
                               str_format(arena,
                                          "the verdict depends on how Jupyter is started, and no "
                                          "server is running; without this shell's %s, %s",
@@ -148,6 +151,6 @@ void rule_borrowed_variables(const Setting *setting, const StringList *borrowed,
     finding->symptom = appears->symptom;
     finding_advise(arena, finding,
                    str_format(arena, "start Jupyter from this shell, or set %s in %s", names,
-                              setting->scenario->where_to_set),
+                              context->scenario->where_to_set),
                    NULL);
 }

@@ -1,10 +1,9 @@
 #include "cudacheck/base/path.h"
+#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/linker/elf_symbols.h"
 #include "cudacheck/rules/judge.h"
 #include "cudacheck/rules/phrases.h"
-#include "cudacheck/scan/libtorch.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* The faults that have one cause: the same library lacks them, or the same file wants them. */
@@ -12,7 +11,7 @@ typedef struct {
     const Fault *first;
     StringList missing;
     bool is_fatal;
-} Shortfall;
+} MissingSymbols;
 
 static const ElfFile *cause_of(const Fault *fault)
 {
@@ -25,40 +24,40 @@ static bool is_binding_fault(const Fault *fault)
            fault->problem.kind == LINK_VERSION_MISSING;
 }
 
-static Shortfall gather(const Judge *judge, const Fault *first)
+static MissingSymbols gather(const Judge *judge, const Fault *first)
 {
-    Shortfall shortfall = {first};
+    MissingSymbols symbols = {first};
     Map seen = {0};
     LIST_EACH (fault, &judge->outcome->faults) {
         if (!is_binding_fault(fault) || cause_of(fault) != cause_of(first))
             continue;
         const char *name = fault->problem.symbol ? fault->problem.symbol : fault->problem.version;
         if (!map_get(&seen, name))
-            LIST_PUSH(judge->arena, &shortfall.missing, name);
+            LIST_PUSH(judge->arena, &symbols.missing, name);
         map_put(judge->arena, &seen, name, &seen);
-        if (fault->problem.is_fatal && !shortfall.is_fatal)
-            shortfall.first = fault;
-        shortfall.is_fatal = shortfall.is_fatal || fault->problem.is_fatal;
+        if (fault->problem.is_fatal && !symbols.is_fatal)
+            symbols.first = fault;
+        symbols.is_fatal = symbols.is_fatal || fault->problem.is_fatal;
     }
-    return shortfall;
+    return symbols;
 }
 
-static const char *name_missing(Arena *arena, const Shortfall *shortfall)
+static const char *name_missing(Arena *arena, const MissingSymbols *symbols)
 {
-    const LinkProblem *problem = &shortfall->first->problem;
+    const LinkProblem *problem = &symbols->first->problem;
     const char *first = problem->symbol ? problem->symbol : problem->version;
-    const size_t others = shortfall->missing.count - 1;
+    const size_t others = symbols->missing.count - 1;
     return others ? str_format(arena, "%s and %zu more", first, others) : first;
 }
 
-static Severity severity_of(const Shortfall *shortfall)
+static Severity severity_of(const MissingSymbols *symbols)
 {
-    return shortfall->is_fatal && !shortfall->first->is_partial ? SEVERITY_ERROR : SEVERITY_WARNING;
+    return symbols->is_fatal && !symbols->first->is_partial ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 
-static bool has_all(const ElfFile *file, const Shortfall *shortfall)
+static bool has_all(const ElfFile *file, const MissingSymbols *symbols)
 {
-    LIST_EACH (name, &shortfall->missing)
+    LIST_EACH (name, &symbols->missing)
         if (!elf_defines(file, *name) && !elf_defines_version(file, *name))
             return false;
     return true;
@@ -76,37 +75,38 @@ static Version release_in_name(const char *symbol)
                      {version_parse(suffix + 1).part[0], version_parse(minor + 1).part[0]}};
 }
 
-static void want_newer(Judge *judge, Finding *finding, const Load *load, const Shortfall *shortfall)
+static void want_newer(Judge *judge, Finding *finding, const Load *load,
+                       const MissingSymbols *symbols)
 {
-    const Version release = release_in_name(shortfall->first->problem.symbol);
+    const Version release = release_in_name(symbols->first->problem.symbol);
     Version next = version_cut(load_version(load), VERSION_MINOR);
     next.part[1] += next.depth == VERSION_MINOR;
     judge_want(judge, finding, load->library, version_known(release) ? release : next);
 }
 
-static Finding *report_provider(Judge *judge, const Shortfall *shortfall)
+static Finding *report_provider(Judge *judge, const MissingSymbols *symbols)
 {
     Arena *arena = judge->arena;
-    const Fault *fault = shortfall->first;
+    const Fault *fault = symbols->first;
     const Load *load = judge_load_of(judge, cause_of(fault));
     const char *provider = load ? str_format(arena, "%s %s", load->library->title,
                                              phrase_version(arena, load_version(load)))
                                 : str_format(arena, "a %s", path_name(fault->blamed->name));
     Finding *finding = judge_report(
-        judge, CODE_SYMBOL_MISSING, severity_of(shortfall),
+        judge, CODE_SYMBOL_MISSING, severity_of(symbols),
         file_identity(arena, cause_of(fault)->info), "will load %s, which lacks what %s needs: %s",
-        provider, path_name(fault->problem.user->path), name_missing(arena, shortfall));
+        provider, path_name(fault->problem.user->path), name_missing(arena, symbols));
     judge_show_winner(judge, finding, fault->blamed, load ? load->copy : NULL);
     judge_show_hidden(judge, finding, &fault->hidden);
-    finding->remedy.intruder = fault->blamed;
+    finding->hints.wrong_request = fault->blamed;
     LIST_EACH (hidden, &fault->hidden)
-        if (has_all(hidden->step.file, shortfall))
-            LIST_PUSH(arena, &finding->remedy.better_copies, hidden->step.path);
+        if (has_all(hidden->step.file, symbols))
+            LIST_PUSH(arena, &finding->hints.better_copies, hidden->step.path);
 
-    if (finding->remedy.better_copies.count)
+    if (finding->hints.better_copies.count)
         return finding;
     if (load)
-        want_newer(judge, finding, load, shortfall);
+        want_newer(judge, finding, load, symbols);
     else
         finding_advise(arena, finding,
                        str_format(arena, "install a newer %s", path_name(fault->blamed->name)),
@@ -132,24 +132,24 @@ static const ElfFile *find_libc10(const Outcome *outcome)
     return NULL;
 }
 
-static bool has_other_abi(const Judge *judge, const Shortfall *shortfall)
+static bool has_other_abi(const Judge *judge, const MissingSymbols *symbols)
 {
     const ElfFile *libc10 = find_libc10(judge->outcome);
     if (!libc10)
         return false;
     const char *foreign_mark = has_cxx11_abi(libc10) ? "Ss" : "cxx11";
-    LIST_EACH (symbol, &shortfall->missing)
+    LIST_EACH (symbol, &symbols->missing)
         if (libtorch_has_symbol(*symbol) && strstr(*symbol, foreign_mark))
-            return has_cxx11_abi(shortfall->first->problem.user->file) != has_cxx11_abi(libc10);
+            return has_cxx11_abi(symbols->first->problem.user->file) != has_cxx11_abi(libc10);
     return false;
 }
 
-static Finding *report_user(Judge *judge, const Shortfall *shortfall)
+static Finding *report_user(Judge *judge, const MissingSymbols *symbols)
 {
     Arena *arena = judge->arena;
-    const LinkProblem *problem = &shortfall->first->problem;
+    const LinkProblem *problem = &symbols->first->problem;
     const char *cause = file_identity(arena, problem->user->file->info);
-    const char *missing = name_missing(arena, shortfall);
+    const char *missing = name_missing(arena, symbols);
     const bool is_itself = str_equal(problem->user->path, judge->consumer->path);
     const char *which =
         is_itself ? "" : str_format(arena, "loads %s, which ", path_name(problem->user->path));
@@ -158,19 +158,19 @@ static Finding *report_user(Judge *judge, const Shortfall *shortfall)
         /* All the modules of one package were built together. */
         if (judge->consumer->is_extension)
             cause = judge->consumer->name;
-        Finding *finding = judge_report(judge, CODE_SYMBOL_MISSING, severity_of(shortfall), cause,
+        Finding *finding = judge_report(judge, CODE_SYMBOL_MISSING, severity_of(symbols), cause,
                                         "%swas built for %s; this torch lacks %s", which,
-                                        has_other_abi(judge, shortfall) ? "torch's other C++ ABI"
-                                                                        : "another torch release",
+                                        has_other_abi(judge, symbols) ? "torch's other C++ ABI"
+                                                                      : "another torch release",
                                         missing);
         finding_advise(arena, finding,
                        "rebuild it against this torch, or install a build made for it", NULL);
         return finding;
     }
-    if (judge->consumer->has_unknown_host)
+    if (judge->consumer->has_unknown_program)
         return judge_report(judge, CODE_NOT_CHECKED, SEVERITY_NOTE, cause,
                             "%sexpects the program that loads it to define %s", which, missing);
-    Finding *finding = judge_report(judge, CODE_SYMBOL_MISSING, severity_of(shortfall), cause,
+    Finding *finding = judge_report(judge, CODE_SYMBOL_MISSING, severity_of(symbols), cause,
                                     "%sneeds %s, which no loaded library defines", which, missing);
     finding_advise(arena, finding,
                    "reinstall or rebuild it against the libraries that it loads here", NULL);
@@ -183,9 +183,9 @@ void rule_symbol_missing(Judge *judge)
         if (!is_binding_fault(fault) || judge_is_blamed(judge, cause_of(fault)) ||
             judge_is_blamed(judge, fault->problem.user->file))
             continue;
-        const Shortfall shortfall = gather(judge, fault);
-        Finding *finding = (fault->blamed ? report_provider : report_user)(judge, &shortfall);
-        const LinkProblem *problem = &shortfall.first->problem;
+        const MissingSymbols symbols = gather(judge, fault);
+        Finding *finding = (fault->blamed ? report_provider : report_user)(judge, &symbols);
+        const LinkProblem *problem = &symbols.first->problem;
         const Load *user = judge_load_of(judge, problem->user->file);
         finding_add_evidence(judge->arena, finding,
                              (Evidence){EVIDENCE_NEEDS, problem->user->path, load_version(user)});

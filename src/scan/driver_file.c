@@ -23,7 +23,7 @@ DriverKind driver_file_kind(const LibraryCopy *copy)
         return DRIVER_STUB;
     const bool is_compat = strstr(copy->path, "/compat/") || strstr(copy->path, "/compat_") ||
                            strstr(copy->path, "/cuda-compat");
-    return is_compat ? DRIVER_COMPAT : DRIVER_HOST;
+    return is_compat ? DRIVER_COMPAT : DRIVER_ORDINARY;
 }
 
 /* The note holds JSON: {"format":1,"CUDA version":"12.9","driver":[535,550],"device":[1,2]} */

@@ -44,7 +44,7 @@ static Platform find_platform(const Variables *variables)
     const bool is_container = exists("/.dockerenv") || exists("/run/.containerenv") ||
                               variables_has(variables, "KUBERNETES_SERVICE_HOST") ||
                               variables_get(variables, "NVIDIA_VISIBLE_DEVICES");
-    return is_container ? PLATFORM_CONTAINER : PLATFORM_HOST;
+    return is_container ? PLATFORM_CONTAINER : PLATFORM_NATIVE;
 }
 
 /* /dev/dxg is there for any maker's GPU; Windows mounts libcuda only for NVIDIA's. */

@@ -3,9 +3,35 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/linker/search.h"
 #include "cudacheck/scan/copy.h"
-#include "cudacheck/scan/driver_places.h"
+#include "cudacheck/scan/python.h"
 
 #include <string.h>
+
+#ifdef __aarch64__
+#define MULTIARCH_FOLDER "/usr/lib/aarch64-linux-gnu"
+#else
+#define MULTIARCH_FOLDER "/usr/lib/x86_64-linux-gnu"
+#endif
+
+static const char *const driver_folders[] = {
+    "/usr/local/nvidia/lib64", /* Kubernetes device plugins, and the first nvidia-docker */
+    "/usr/local/nvidia/lib",
+    "/.singularity.d/libs",
+    "/usr/lib/wsl/lib",
+    "/run/opengl-driver/lib",             /* NixOS */
+    (MULTIARCH_FOLDER "/nvidia/current"), /* Debian */
+    (MULTIARCH_FOLDER "/nvidia"),         /* Jetson */
+    (MULTIARCH_FOLDER "/tegra"),
+};
+
+/* Comes first, so that each copy is first seen under the name that programs ask for. */
+static void scan_driver_folders(Facts *facts)
+{
+    static const char *const names[] = {"libcuda.so.1", "libnvidia-ml.so.1"};
+    ARRAY_EACH (folder, driver_folders)
+        ARRAY_EACH (name, names)
+            copy_at(facts, path_join(facts->arena, *folder, *name));
+}
 
 /* Each fix that is tried runs the scanner again, and only its new places need a look. */
 static bool is_new(Facts *facts, const char *kind, const char *name)
@@ -88,7 +114,7 @@ void scanner_run(Facts *facts, const Scenario *scenario)
 {
     const bool is_first_run = is_new(facts, "machine", "");
     if (is_first_run)
-        driver_places_scan(facts);
+        scan_driver_folders(facts);
     if (scenario->python) {
         scan_python(facts, scenario->python);
         scan_conda_prefix(facts, scenario->python->conda_prefix);

@@ -8,7 +8,6 @@
 #include <cjson/cJSON.h>
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     HEADER_HEAD = 64 * 1024 /* cuda.h has a megabyte, and its version at the top */

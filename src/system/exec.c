@@ -38,7 +38,7 @@ static _Noreturn void answer_and_exit(Arena *arena, int descriptor,
               : 1);
 }
 
-Text exec_in_copy(Arena *arena, void (*work)(const void *context, Text *answer),
+Text exec_in_fork(Arena *arena, void (*work)(const void *context, Text *answer),
                   const void *context, unsigned seconds)
 {
     int ends[2];

@@ -1,7 +1,6 @@
 #include "cudacheck/system/file.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/base/text.h"
 #include "cudacheck/base/utf16.h"
 
 #include <dirent.h>

@@ -1,7 +1,7 @@
 #include "cudacheck/verify/comparison.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/process.h"
+#include "cudacheck/model/load_plan.h"
 
 #include <string.h>
 
@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
     Arena *arena;
     LIST(Turn) turns;
-    StringList settled; /* the files that have a row */
-    bool is_astray;     /* something unmodelled has loaded libraries, which later loads may reuse */
+    StringList settled;        /* the files that have a row */
+    bool has_unmodelled_loads; /* something unmodelled has loaded libraries, which later loads may
+                                  reuse */
 } Comparison;
 
 static bool has_file(const StringList *paths, const char *path)
@@ -50,7 +51,7 @@ static void play_use(Comparison *comparison, Process *process, Turn *turn)
         if (earlier->verification == turn->verification)
             turn->outcome = earlier->outcome;
     if (turn->outcome)
-        process_use(user, turn->outcome);
+        load_plan_use(user, turn->outcome);
     turn->predicted = files_from(comparison->arena, &user->map, known);
 }
 
@@ -58,7 +59,7 @@ static void play(Comparison *comparison, Process *process, Turn turn)
 {
     if (turn.step->stage == STAGE_IMPORT) {
         const size_t known = comparison->turns.count ? process->map.objects.count : 0;
-        turn.outcome = process_import(process, turn.verification->consumer);
+        turn.outcome = load_plan_import(process, turn.verification->consumer);
         turn.predicted = files_from(comparison->arena, &process->map, known);
     } else if (turn.step->stage == STAGE_USE) {
         play_use(comparison, process, &turn);
@@ -126,7 +127,7 @@ static void add_row(Comparison *comparison, const Turn *turn, FileCheck row)
 {
     Arena *arena = comparison->arena;
     row.stage = turn->step->stage;
-    if (row.verdict == VERDICT_DIFFERS && comparison->is_astray)
+    if (row.verdict == VERDICT_DIFFERS && comparison->has_unmodelled_loads)
         row.verdict = VERDICT_UNVERIFIED;
     if (row.mapped)
         LIST_PUSH(arena, &comparison->settled, row.mapped);
@@ -207,17 +208,17 @@ static void compare_files(Comparison *comparison, const Turn *turn)
     LIST_EACH (path, &turn->predicted)
         if (!has_file(&comparison->settled, *path))
             check_predicted(comparison, turn, *path);
-    bool has_strayed = false;
+    bool has_unmodelled = false;
     LIST_EACH (path, &turn->step->files)
         if (!has_file(&comparison->settled, *path) && check_unpredicted(comparison, turn, *path))
-            has_strayed = true;
-    comparison->is_astray = comparison->is_astray || has_strayed;
+            has_unmodelled = true;
+    comparison->has_unmodelled_loads = comparison->has_unmodelled_loads || has_unmodelled;
 }
 
 static void find_false_alarm(const Comparison *comparison, const Turn *turn)
 {
     Verification *verification = turn->verification;
-    if (!turn->outcome || !has_run_through(turn->step) || comparison->is_astray ||
+    if (!turn->outcome || !has_run_through(turn->step) || comparison->has_unmodelled_loads ||
         !is_fully_modelled(verification->consumer))
         return;
     const When when = turn->step->stage == STAGE_IMPORT ? WHEN_START : WHEN_USE;

@@ -5,7 +5,7 @@
 #define ABSENCES                                                                                   \
     (CODE_SET(LIBRARY_MISSING) | CODE_SET(LIBRARY_BROKEN) | CODE_SET(PACKAGE_DAMAGED) |            \
      CODE_SET(DRIVER_MISSING))
-#define MISFITS                                                                                    \
+#define MISMATCHES                                                                                 \
     (CODE_SET(SYMBOL_MISSING) | CODE_SET(COMPANION_MISMATCH) | CODE_SET(PACKAGE_OVERWRITTEN))
 /* These leave no way to convolve on the GPU. */
 #define GPU_STOPPERS                                                                               \
@@ -18,10 +18,10 @@ static const struct {
     const char *words;
     CodeSet codes;
 } symptoms[] = {
-    {"undefined symbol", MISFITS | CODE_SET(FAMILY_MIXED)},
-    {"not found (required by", MISFITS},
+    {"undefined symbol", MISMATCHES | CODE_SET(FAMILY_MIXED)},
+    {"not found (required by", MISMATCHES},
     {"cannot open shared object file", ABSENCES},
-    {"not found in the system path", ABSENCES | MISFITS},
+    {"not found in the system path", ABSENCES | MISMATCHES},
     {"cuDNN version incompatibility", CODE_SET(CUDNN_MISMATCH)},
     {"Loaded runtime CuDNN library", CODE_SET(CUDNN_MISMATCH)},
 };
@@ -67,7 +67,8 @@ static bool is_about(const Finding *finding, const Consumer *consumer)
 static bool can_affect(const Finding *finding, const Consumer *consumer)
 {
     const char *hidden = consumer->framework ? consumer->framework->hidden_import : NULL;
-    return is_about(finding, consumer) || (consumer->host && is_about(finding, consumer->host)) ||
+    return is_about(finding, consumer) ||
+           (consumer->extends && is_about(finding, consumer->extends)) ||
            (consumer->backend && is_about(finding, consumer->backend)) ||
            (hidden && strings_contain(&finding->consumers, hidden));
 }
@@ -76,7 +77,7 @@ static const Finding *find_prediction(const Analysis *analysis, const Consumer *
                                       Stage stage, const char *message)
 {
     const CodeSet told = codes_told_by(message);
-    const CodeSet possible = stage == STAGE_IMPORT ? ABSENCES | MISFITS : ~CODE_SET(NOT_CHECKED);
+    const CodeSet possible = stage == STAGE_IMPORT ? ABSENCES | MISMATCHES : ~CODE_SET(NOT_CHECKED);
     /* Without a GPU, what is merely absent is only a note. */
     const Severity least = told ? SEVERITY_NOTE : SEVERITY_WARNING;
     LIST_EACH (finding, &analysis->findings)
@@ -95,7 +96,7 @@ static Failure judge_failure(const Analysis *analysis, const Consumer *consumer,
         return failure;
     const bool is_ours = step->has_crashed || concerns_libraries(message);
     /* Work on the GPU, and an extension that misfits its torch, fail in too many words to list. */
-    if (is_ours || (step->is_finished && (step->stage == STAGE_COMPUTE || consumer->host)))
+    if (is_ours || (step->is_finished && (step->stage == STAGE_COMPUTE || consumer->extends)))
         failure.finding = find_prediction(analysis, consumer, step->stage, message);
     if (failure.finding)
         failure.verdict = VERDICT_CONFIRMED;

@@ -27,10 +27,10 @@ static const Recogniser *shared_recogniser(void)
 
 void fuzz_one(Arena *arena, FileBytes input)
 {
-    const Reading reading = recognise(shared_recogniser(), input.bytes, input.size);
+    const Recognition recognition = recognise(shared_recogniser(), input.bytes, input.size);
     Page page = page_new(arena, false, "/home/user");
-    text_explain(&page, &reading, NULL);
+    text_explain(&page, &recognition, NULL);
     FUZZ_REQUIRE(page.text.length > 0 && !strpbrk(page.text.bytes, "\r\033"));
-    const char *json = json_explain(arena, &reading, NULL);
+    const char *json = json_explain(arena, &recognition, NULL);
     FUZZ_REQUIRE(str_equal(escape_utf8(arena, json), json));
 }

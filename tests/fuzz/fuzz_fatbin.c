@@ -8,9 +8,9 @@ void fuzz_one(Arena *arena, FileBytes input)
     LIST_EACH (targets, &fatbins) {
         FUZZ_REQUIRE(targets->count > 0);
         LIST_EACH (target, targets) {
-            fuzz_touch(target_name(arena, target));
+            fuzz_touch(gpu_target_name(arena, target));
             fuzz_touch(version_text(arena, target->ptx_version));
-            target_runs_on(target, version_parse("9.0"));
+            gpu_target_runs_on(target, version_parse("9.0"));
         }
     }
 }

@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/scan/claims.h"
-#include "cudacheck/scan/native_files.h"
+#include "cudacheck/packages/claims.h"
+#include "cudacheck/packages/native_files.h"
 
 #include <stdio.h>
 

@@ -3,25 +3,25 @@
 #include "fuzz.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/scan/conda_activation.h"
 #include "cudacheck/scan/interpreter.h"
-#include "cudacheck/scan/kernel_spec.h"
-#include "cudacheck/scan/launch.h"
 #include "cudacheck/scan/python.h"
-#include "cudacheck/scan/python_call.h"
 #include "cudacheck/scan/toolkits.h"
 #include "cudacheck/scan/tools.h"
+#include "cudacheck/target/conda_activation.h"
+#include "cudacheck/target/kernel_spec.h"
+#include "cudacheck/target/launch.h"
+#include "cudacheck/target/python_call.h"
 
-static void read_kernel_spec(Arena *arena, const KernelHost *host)
+static void read_kernel_spec(Arena *arena, const JupyterServer *server)
 {
     const KernelEntry entry = {"fuzz", fuzz_file(arena, "kernels/fuzz/kernel.json")};
     KernelSpec spec;
-    if (kernel_spec_read(arena, host, &entry, &spec))
+    if (kernel_spec_read(arena, server, &entry, &spec))
         return;
     FUZZ_REQUIRE(spec.arguments.count > 0);
     fuzz_touch_all(&spec.arguments);
-    const Variables variables = kernel_spec_variables(arena, &spec, &host->variables);
-    Launch launch = {spec.arguments, variables, host->working_folder};
+    const Variables variables = kernel_spec_variables(arena, &spec, &server->variables);
+    Launch launch = {spec.arguments, variables, server->working_folder};
     launch_unwrap(arena, &launch);
     FUZZ_REQUIRE(launch.interpreter || launch.obstacle);
     fuzz_touch(python_call_runs(arena, &spec.arguments));
@@ -54,6 +54,6 @@ void fuzz_one(Arena *arena, FileBytes input)
     const Variables active = conda_activate(arena, &variables, prefix);
     fuzz_touch_all(&active.entries);
     fuzz_touch(interpreter_of_program(arena, &variables, fuzz_file(arena, "venv/bin/jupyter")));
-    read_kernel_spec(arena, &(KernelHost){0, "jupyter", interpreter, prefix, variables});
+    read_kernel_spec(arena, &(JupyterServer){0, "jupyter", interpreter, prefix, variables});
     read_toolkit(&facts);
 }

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "cudacheck/base/escape.h"
-#include "cudacheck/nvidia/targets.h"
+#include "cudacheck/nvidia/gpu_targets.h"
 #include "cudacheck/scan/source_text.h"
 
 #include <string.h>
@@ -29,8 +29,8 @@ void fuzz_one(Arena *arena, FileBytes input)
     const StringList strings = source_strings(arena, source);
     LIST_EACH (string, &strings) {
         GpuTarget target;
-        if (target_parse(*string, &target))
-            target_runs_on(&target, version_parse("9.0"));
+        if (gpu_target_parse(*string, &target))
+            gpu_target_runs_on(&target, version_parse("9.0"));
     }
     check_escapes(arena, source);
 }

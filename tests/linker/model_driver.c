@@ -94,7 +94,7 @@ static void open_from(LinkMap *map, const char *file_name, const char *mode, con
         puts("used\tdlopen by a library");
 
     /* What happens to a checkpoint must leave no trace in the original. */
-    LinkMap checkpoint = link_map_copy(map);
+    LinkMap checkpoint = link_map_clone(map);
     link_map_open(&checkpoint, NULL, name, LINK_GLOBAL | LINK_KEEP_FAILED);
 
     const LinkMode flags =

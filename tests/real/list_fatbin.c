@@ -13,7 +13,7 @@ int main(int count, char **arguments)
     const FatbinList fatbins = fatbin_read(arena, elf_file_section(file, ".nv_fatbin"));
     LIST_EACH (targets, &fatbins)
         LIST_EACH (target, targets)
-            printf("%s%s%s\n", target_name(arena, target), target->is_ptx ? " " : "",
+            printf("%s%s%s\n", gpu_target_name(arena, target), target->is_ptx ? " " : "",
                    target->is_ptx ? version_text(arena, target->ptx_version) : "");
     arena_destroy(arena);
     return 0;

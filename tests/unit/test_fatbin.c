@@ -69,7 +69,7 @@ static StringList listing(Arena *arena, const Section *section, size_t size)
     LIST_EACH (targets, &fatbins) {
         StringList names = {0};
         LIST_EACH (target, targets)
-            LIST_PUSH(arena, &names, target_name(arena, target));
+            LIST_PUSH(arena, &names, gpu_target_name(arena, target));
         LIST_PUSH(arena, &lines, strings_join(arena, &names, " "));
     }
     return lines;

@@ -1,8 +1,8 @@
 #include "fixture.h"
 
 #include "cudacheck/nvidia/drivers.h"
+#include "cudacheck/nvidia/gpu_targets.h"
 #include "cudacheck/nvidia/gpus.h"
-#include "cudacheck/nvidia/targets.h"
 
 typedef const char *const Pair[2];
 
@@ -81,11 +81,11 @@ static void each_kind_of_code_has_its_own_reach(void **state)
     };
     ARRAY_EACH (pair, cases) {
         GpuTarget target;
-        assert_true(target_parse((*pair)[0], &target));
-        assert_string_equal(target_name(arena, &target), (*pair)[0]);
+        assert_true(gpu_target_parse((*pair)[0], &target));
+        assert_string_equal(gpu_target_name(arena, &target), (*pair)[0]);
         StringList reached = {0};
         LIST_EACH (gpu, &gpus)
-            if (target_runs_on(&target, version_parse(*gpu)))
+            if (gpu_target_runs_on(&target, version_parse(*gpu)))
                 LIST_PUSH(arena, &reached, *gpu);
         ASSERT_STRINGS(arena, reached, (*pair)[1]);
     }
@@ -96,22 +96,21 @@ static void other_words_are_no_targets(void **state)
     (void)state;
     static const char *const cases[] = {"", "sm_", "sm_a", "sm_90b", "sm_90aa", "lto_80", "8.0"};
     ARRAY_EACH (text, cases)
-        assert_false(target_parse(*text, &(GpuTarget){0}));
+        assert_false(gpu_target_parse(*text, &(GpuTarget){0}));
 }
 
 static void cuda_releases_add_and_drop_gpus(void **state)
 {
-    assert_string_equal(shown(state, target_first_cuda(version_parse("8.9"))), "11.8");
-    assert_string_equal(shown(state, target_first_cuda(version_parse("12.0"))), "12.8");
-    assert_int_equal(target_last_cuda_major(version_parse("3.7")), 11);
-    assert_int_equal(target_last_cuda_major(version_parse("7.0")), 12);
-    assert_int_equal(target_last_cuda_major(version_parse("7.5")), 0);
+    assert_string_equal(shown(state, gpu_first_cuda(version_parse("8.9"))), "11.8");
+    assert_string_equal(shown(state, gpu_first_cuda(version_parse("12.0"))), "12.8");
+    assert_int_equal(gpu_last_cuda_major(version_parse("3.7")), 11);
+    assert_int_equal(gpu_last_cuda_major(version_parse("7.0")), 12);
+    assert_int_equal(gpu_last_cuda_major(version_parse("7.5")), 0);
 }
 
 static GpuRange range_of(const char *library, const char *version, const char *cuda)
 {
-    return target_range_of(nvidia_library_named(library), version_parse(version),
-                           version_parse(cuda));
+    return gpu_range_of(nvidia_library_named(library), version_parse(version), version_parse(cuda));
 }
 
 static void libraries_have_floors_and_old_cudnn_a_ceiling(void **state)

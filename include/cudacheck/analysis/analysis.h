@@ -1,7 +1,7 @@
 /* The one function that carries the product: link, probe the winners, judge. */
 #pragma once
 
-#include "cudacheck/frameworks/driver_use.h"
+#include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/rules/rules.h"
 
 typedef struct {

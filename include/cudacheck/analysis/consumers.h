@@ -3,5 +3,5 @@
 
 #include "cudacheck/rules/rules.h"
 
-void consumers_judge(Facts *facts, const Setting *setting, const ConsumerList *consumers,
+void consumers_judge(Facts *facts, const RuleContext *context, const ConsumerList *consumers,
                      OutcomeList *outcomes, FindingList *findings);

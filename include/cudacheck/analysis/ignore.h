@@ -1,7 +1,7 @@
 /* The user's list of findings that should not count. */
 #pragma once
 
-#include "cudacheck/rules/finding.h"
+#include "cudacheck/findings/finding.h"
 
 typedef struct {
     FindingCode code;     /* CODE_COUNT for any */

@@ -5,13 +5,13 @@
 
 /* Given each consumer's trial alone, tries in both orders the pairs of frameworks that are free of
  * errors and could disturb each other, and adds a warning to `findings` for each that fails. */
-void import_order_try_pairs(Bench *bench, const TrialList *alone, FindingList *findings);
+void import_order_try_pairs(TrialCache *cache, const TrialList *alone, FindingList *findings);
 
 /* The findings of a trial in the user's order, in which each error that only the company causes
  * has become an import-order error. */
-FindingList import_order_explain(Bench *bench, const Trial *trial);
+FindingList import_order_explain(TrialCache *cache, const Trial *trial);
 
 /* Many frameworks do not search NVIDIA's wheels, but get them from a torch imported before them.
  * Where that cures a missing library, says so. Unless the imports are known, the error then becomes
  * a warning. */
-void import_order_offer_torch(Bench *bench, const Trial *trial);
+void import_order_offer_torch(TrialCache *cache, const Trial *trial);

@@ -6,9 +6,9 @@
 /* What the trials of one scenario share. */
 typedef struct {
     Facts *facts;
-    const Setting *setting;
+    const RuleContext *context;
     Map checkpoints; /* by name: the process just after that consumer's import, as its first */
-} Bench;
+} TrialCache;
 
 typedef struct {
     ConsumerList consumers;     /* in import order */
@@ -21,4 +21,4 @@ typedef struct {
 typedef LIST(Trial) TrialList;
 
 /* Imports each consumer in turn, then lets each use the GPU. */
-Trial trial_run(Bench *bench, ConsumerList consumers, const Consumer *used_first);
+Trial trial_run(TrialCache *cache, ConsumerList consumers, const Consumer *used_first);

@@ -4,6 +4,7 @@
 #include "cudacheck/base/list.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef LIST(const char *) StringList;
 

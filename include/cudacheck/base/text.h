@@ -4,6 +4,7 @@
 #include "cudacheck/base/arena.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 typedef struct {
     Arena *arena;

@@ -2,9 +2,8 @@
  * chosen, and turns it into the subject's. They return a one-line complaint, or NULL. */
 #pragma once
 
-#include "cudacheck/cli/caller.h"
-#include "cudacheck/scan/facts.h"
-#include "cudacheck/scan/scenario.h"
+#include "cudacheck/facts/scenario.h"
+#include "cudacheck/target/caller.h"
 
 const char *target_process(Facts *facts, int pid, Scenario *scenario, Subject *subject);
 

@@ -5,8 +5,8 @@
 #include "cudacheck/explain/recognise.h"
 
 /* Whether any finding could be the cause of any of the messages. */
-bool causes_need_analysis(const Reading *reading);
+bool causes_need_analysis(const Recognition *recognition);
 
 /* Gives each sighting the findings that would produce it, and the copies that it speaks of. */
 void causes_find(Arena *arena, const Recogniser *recogniser, const Analysis *analysis,
-                 const Reading *reading);
+                 const Recognition *recognition);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cudacheck/explain/pattern.h"
-#include "cudacheck/rules/finding.h"
+#include "cudacheck/findings/finding.h"
+#include "cudacheck/scan/driver_file.h"
 
 #include <stdint.h>
 
@@ -17,7 +18,7 @@ typedef CodeSet Causes;
     (CAUSE(LIBRARY_MISSING) | CAUSE(LIBRARY_BROKEN) | CAUSE(SYMBOL_MISSING) |                      \
      CAUSE(PACKAGE_DAMAGED))
 
-typedef struct Sighting Sighting;
+typedef struct Match Match;
 
 typedef struct {
     const char *name; /* public: one may be added, but none renamed */
@@ -33,7 +34,7 @@ typedef struct {
     bool is_harmless;
     bool is_follow_on; /* it only frames another message, and is left out if there is one */
     bool names_file;   /* a finding is its cause only if it concerns the file that is named */
-    void (*decode)(Arena *arena, Sighting *sighting); /* may be NULL */
+    void (*decode)(Arena *arena, Match *match); /* may be NULL */
 } Message;
 
 typedef struct {
@@ -47,7 +48,7 @@ extern const MessageTable messages_harmless, messages_frameworks, messages_linke
 const Message *message_of_error(int number);
 
 /* A message as it was met in a text. */
-struct Sighting {
+struct Match {
     const Message *message;
     Values values;
     StringList surroundings; /* the letters around some of its places, if it names a file */

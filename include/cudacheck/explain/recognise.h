@@ -13,11 +13,11 @@ typedef LIST(FindingCode) CodeList;
 
 typedef struct {
     CodeList codes;
-    LIST(Sighting *) sightings; /* each once, in the order of the text */
-    bool has_more_variants;     /* than RECOGNISE_MOST_VARIANTS */
+    LIST(Match *) matches;  /* each once, in the order of the text */
+    bool has_more_variants; /* than RECOGNISE_MOST_VARIANTS */
     bool is_empty;
-} Reading;
+} Recognition;
 
 const Recogniser *recogniser_create(Arena *arena);
 
-Reading recognise(const Recogniser *recogniser, const char *bytes, size_t size);
+Recognition recognise(const Recogniser *recogniser, const char *bytes, size_t size);

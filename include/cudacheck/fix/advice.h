@@ -7,4 +7,4 @@
 void advice_add(Facts *facts, const Analysis *analysis, const IgnoreList *ignored);
 
 /* What a change does, and for which consumers it was checked. */
-const char *advice_describe(Arena *arena, const Change *change);
+const char *advice_describe(Arena *arena, const VariableFix *change);

@@ -1,7 +1,7 @@
 /* Commands for the tool that owns an environment: pip, uv or conda. */
 #pragma once
 
-#include "cudacheck/rules/finding.h"
+#include "cudacheck/findings/finding.h"
 
 typedef enum {
     INSTALLER_NONE, /* the consumer is no package */

@@ -10,12 +10,12 @@
 typedef struct {
     EditList edits;
     const Analysis *analysis; /* with the edits made; its scenario has the new variables */
-} Change;
+} VariableFix;
 
 typedef struct {
     Facts *facts;
     const IgnoreList *ignored;
-    Change nothing;
+    VariableFix nothing;
     Map analyses; /* by variables */
     int analyses_left;
 } FixSearch;
@@ -23,10 +23,10 @@ typedef struct {
 FixSearch fix_search_new(Facts *facts, const Analysis *analysis, const IgnoreList *ignored);
 
 /* A checked change that cures this finding of the first analysis; NULL if none was found. */
-const Change *fix_search_one(FixSearch *search, const Finding *finding);
+const VariableFix *fix_search_one(FixSearch *search, const Finding *finding);
 
 /* The checked change that cures as many errors and warnings as can be; it may have no edits. */
-const Change *fix_search_all(FixSearch *search);
+const VariableFix *fix_search_all(FixSearch *search);
 
 /* The variables that a change sets or unsets. */
-VariableChangeList fix_search_changes(const FixSearch *search, const Change *change);
+VariableChangeList fix_search_changes(const FixSearch *search, const VariableFix *change);

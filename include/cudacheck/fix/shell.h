@@ -1,7 +1,7 @@
 /* Changes of variables as lines for a shell. */
 #pragma once
 
-#include "cudacheck/rules/finding.h"
+#include "cudacheck/findings/finding.h"
 
 typedef enum {
     SHELL_SH,

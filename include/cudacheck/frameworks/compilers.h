@@ -1,7 +1,7 @@
 /* The compilers that a consumer would run, and the files that they need. */
 #pragma once
 
-#include "cudacheck/frameworks/outcome.h"
+#include "cudacheck/model/outcome.h"
 
 typedef struct {
     const char *path; /* NULL if there is none */

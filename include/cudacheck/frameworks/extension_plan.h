@@ -2,7 +2,7 @@
  * is at fault only if none of them loads. */
 #pragma once
 
-#include "cudacheck/frameworks/consumer.h"
+#include "cudacheck/model/consumer.h"
 
 extern const Framework framework_extension;
 

@@ -1,11 +1,11 @@
 /* Installed packages that no table knows, but whose native modules need torch or CUDA. */
 #pragma once
 
-#include "cudacheck/frameworks/consumer.h"
+#include "cudacheck/model/consumer.h"
 
 /* Those in the scenario's Python, which must be there. `is_known` tells the packages that belong
  * to a framework. Each consumer is filled in as far as its own files tell: the caller adds
- * `program` and `host`. */
+ * `program` and `extends`. */
 typedef LIST(Consumer *) ExtensionList;
 ExtensionList extensions_find(Facts *facts, const Python *python,
                               bool (*is_known)(const char *package));

@@ -1,7 +1,7 @@
 /* The frameworks that cudacheck knows. Each is a file beside torch.c and a row in registry.c. */
 #pragma once
 
-#include "cudacheck/frameworks/consumer.h"
+#include "cudacheck/model/consumer.h"
 
 extern const Framework framework_torch, framework_tensorflow, framework_jax, framework_keras,
     framework_onnxruntime, framework_cupy, framework_ctranslate2, framework_tensorrt,
@@ -10,8 +10,8 @@ extern const Framework framework_torch, framework_tensorflow, framework_jax, fra
 /* Their import names. */
 StringList registry_names(Arena *arena);
 
-/* The framework `name` as the scenario's Python has it; NULL if it is unknown or not installed. */
-const Consumer *registry_find(Facts *facts, const Scenario *scenario, const char *name);
+/* Ends with NULL. */
+extern const Framework *const registry_frameworks[];
 
 /* What the scenario asks to have judged: its files, its imports, or all that is installed, with
  * the extensions last. An import brings its host or backend before it, and one that is absent or

@@ -2,6 +2,6 @@
  * It changes from release to release, so it is read from the installed torch/__init__.py. */
 #pragma once
 
-#include "cudacheck/frameworks/process.h"
+#include "cudacheck/model/process.h"
 
 void torch_preload(Process *process, const Consumer *torch);

@@ -2,7 +2,6 @@
  * own view does, so a file without sections is read in full. */
 #pragma once
 
-#include "cudacheck/base/str.h"
 #include "cudacheck/system/file.h"
 
 #include <elf.h>

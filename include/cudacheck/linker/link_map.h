@@ -64,7 +64,7 @@ LinkResult link_map_start(LinkMap *map, const LinkStart *start);
 LinkResult link_map_open(LinkMap *map, const LinkObject *caller, const char *name, LinkMode mode);
 
 /* A checkpoint: the copy and the original can be extended apart. */
-LinkMap link_map_copy(const LinkMap *map);
+LinkMap link_map_clone(const LinkMap *map);
 
 /* The loaded object that answers to `name`, or NULL. */
 const LinkObject *link_map_find(const LinkMap *map, const char *name);

@@ -1,7 +1,7 @@
 /* The .nv_fatbin section, where nvcc puts a file's GPU code. Only its headers are read. */
 #pragma once
 
-#include "cudacheck/nvidia/targets.h"
+#include "cudacheck/nvidia/gpu_targets.h"
 #include "cudacheck/system/file.h"
 
 /* One container: the code of one source file, once for each target. */

@@ -5,7 +5,7 @@
 #include "cudacheck/explain/recognise.h"
 #include "cudacheck/report/page.h"
 
-void text_explain(Page *page, const Reading *reading, const Analysis *analysis);
+void text_explain(Page *page, const Recognition *reading, const Analysis *analysis);
 
 /* As docs/explain.schema.json describes it. */
-const char *json_explain(Arena *arena, const Reading *reading, const Analysis *analysis);
+const char *json_explain(Arena *arena, const Recognition *reading, const Analysis *analysis);

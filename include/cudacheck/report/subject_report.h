@@ -1,9 +1,9 @@
 /* Which process or kernel was judged, and where its environment differs from this shell's. */
 #pragma once
 
+#include "cudacheck/facts/subject.h"
 #include "cudacheck/report/json_build.h"
 #include "cudacheck/report/page.h"
-#include "cudacheck/scan/subject.h"
 
 /* Lines of the report's header, with their values in `column`. None if `subject` is NULL. */
 void subject_lines(Page *page, const Subject *subject, size_t column);

@@ -1,7 +1,6 @@
 /* The views of an analysis for people. */
 #pragma once
 
-#include "cudacheck/analysis/analysis.h"
 #include "cudacheck/report/page.h"
 #include "cudacheck/report/searches.h"
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     Arena *arena;
-    const Setting *setting;
+    const RuleContext *context;
     const Outcome *outcome;
     const Consumer *consumer;
     FindingList findings;
@@ -29,7 +29,7 @@ void judge_show_winner(Judge *judge, Finding *finding, const LinkRequest *reques
 void judge_show_hidden(Judge *judge, Finding *finding, const HiddenList *hidden);
 
 /* The same two for a load, which becomes the finding's intruder. */
-void judge_show_intruder(Judge *judge, Finding *finding, const Load *load);
+void judge_show_wrong_load(Judge *judge, Finding *finding, const Load *load);
 
 /* The load that has this file, or NULL. */
 const Load *judge_load_of(const Judge *judge, const ElfFile *file);
@@ -48,6 +48,6 @@ void rule_family_mixed(Judge *judge);
 void rule_cudnn_mismatch(Judge *judge);
 void rule_library_missing(Judge *judge);
 void rule_symbol_missing(Judge *judge);
-void rule_idle_modules(Judge *judge);
+void rule_failed_modules(Judge *judge);
 void rule_runtime_mismatch(Judge *judge);
 void rule_not_checked(Judge *judge);

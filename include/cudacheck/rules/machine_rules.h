@@ -9,8 +9,8 @@ void rule_driver_version(Judge *judge);
 void rule_gpu_code(Judge *judge);
 
 /* These concern no single consumer. */
-void rule_gpu_access(const Setting *setting, FindingList *findings);
-void rule_declared_machine(const Setting *setting, FindingList *findings);
+void rule_gpu_access(const RuleContext *context, FindingList *findings);
+void rule_declared_machine(const RuleContext *context, FindingList *findings);
 
 /* The setting that keeps every GPU from CUDA, as NAME=value; NULL if there is none. */
-const char *gpu_access_hidden_by(const Setting *setting);
+const char *gpu_access_hidden_by(const RuleContext *context);

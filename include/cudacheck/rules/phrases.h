@@ -1,7 +1,7 @@
 /* The words for how a file was found and where it came from, for findings and reports alike. */
 #pragma once
 
-#include "cudacheck/frameworks/outcome.h"
+#include "cudacheck/model/outcome.h"
 
 /* "LD_LIBRARY_PATH", "the RUNPATH of libtorch_cuda.so". */
 const char *phrase_place(Arena *arena, const SearchStep *step);

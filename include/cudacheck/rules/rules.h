@@ -1,7 +1,7 @@
 /* Facts in, findings out. No rule reads a file or runs a process. */
 #pragma once
 
-#include "cudacheck/rules/finding.h"
+#include "cudacheck/findings/finding.h"
 #include "cudacheck/scan/machine.h"
 
 /* What the rules may know besides an outcome. */
@@ -12,10 +12,10 @@ typedef struct {
     const Machine *machine;
     const ConsumerList *consumers;  /* all that are judged */
     const struct DriverUse *driver; /* as a plain program meets it */
-} Setting;
+} RuleContext;
 
 /* Judges one consumer's outcome, and adds to `findings`. */
-void rules_judge(const Setting *setting, const Outcome *outcome, FindingList *findings);
+void rules_judge(const RuleContext *context, const Outcome *outcome, FindingList *findings);
 
 /* Judges what concerns no single consumer. */
-void rules_judge_setting(const Setting *setting, FindingList *findings);
+void rules_judge_setting(const RuleContext *context, FindingList *findings);

@@ -4,7 +4,7 @@
 #include "cudacheck/scan/copy.h"
 
 typedef enum {
-    DRIVER_HOST,
+    DRIVER_ORDINARY,
     DRIVER_STUB,   /* for linking only: every call fails */
     DRIVER_COMPAT, /* a newer user-space driver, for use over an older kernel module */
     DRIVER_WSL,    /* Windows' driver, as WSL mounts it */

@@ -1,11 +1,10 @@
 /* The driver and the GPUs that the job will meet: this machine's, or those that were declared. */
 #pragma once
 
-#include "cudacheck/nvidia/gpus.h"
-#include "cudacheck/scan/scenario.h"
+#include "cudacheck/facts/scenario.h"
 
 typedef enum {
-    PLATFORM_HOST,
+    PLATFORM_NATIVE,
     PLATFORM_CONTAINER,
     PLATFORM_APPTAINER,
 } Platform;

@@ -1,9 +1,9 @@
 /* A Python environment: its interpreter, and where that looks for modules. */
 #pragma once
 
-#include "cudacheck/scan/packages.h"
+#include "cudacheck/packages/packages.h"
 
-typedef struct {
+typedef struct Python {
     const char *executable; /* behind any shim, but with its symlinks */
     const char *chosen_as;  /* why this one: "the active virtual environment" */
     const char *problem;    /* why the interpreter could not be asked; then its layout served */

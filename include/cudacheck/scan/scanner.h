@@ -2,7 +2,8 @@
  * only, and never walks a tree. */
 #pragma once
 
-#include "cudacheck/scan/scenario.h"
+#include "cudacheck/facts/facts.h"
+#include "cudacheck/facts/scenario.h"
 
 /* Adds what it finds to the facts. */
 void scanner_run(Facts *facts, const Scenario *scenario);

@@ -1,7 +1,7 @@
 /* CUDA toolkits, and the settings that name one for building. */
 #pragma once
 
-#include "cudacheck/scan/facts.h"
+#include "cudacheck/facts/facts.h"
 
 typedef struct Toolkit {
     const char *path; /* resolved */

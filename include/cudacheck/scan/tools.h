@@ -1,7 +1,7 @@
 /* The versions of the toolkit's programs, such as ptxas and nvcc. */
 #pragma once
 
-#include "cudacheck/scan/facts.h"
+#include "cudacheck/facts/facts.h"
 
 /* From the package or toolkit that holds the program. Unknown if nothing says. */
 Version tool_recorded_version(Facts *facts, const char *path);

@@ -9,7 +9,7 @@ int exec_command(Arena *arena, const StringList *arguments, const Variables *var
 
 /* Calls `work` in a copy of this process, so that nothing it does, a crash included, touches this
  * one. Returns what it wrote to `answer`; `bytes` is NULL if it did not finish in time. */
-Text exec_in_copy(Arena *arena, void (*work)(const void *context, Text *answer),
+Text exec_in_fork(Arena *arena, void (*work)(const void *context, Text *answer),
                   const void *context, unsigned seconds);
 
 /* The path of a command's program, as a shell would find it; NULL if there is none. */

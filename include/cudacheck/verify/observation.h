@@ -1,7 +1,7 @@
 /* What really happens when consumers are imported and used: observe.py, run in a child. */
 #pragma once
 
-#include "cudacheck/frameworks/consumer.h"
+#include "cudacheck/model/consumer.h"
 
 typedef enum {
     STAGE_IMPORT,

@@ -1,0 +1,108 @@
+/* Something that loads CUDA libraries: an installed framework, or a file given by the user. */
+#pragma once
+
+#include "cudacheck/facts/scenario.h"
+#include "cudacheck/scan/copy.h"
+#include "cudacheck/scan/python.h"
+
+typedef struct Consumer Consumer;
+typedef struct Process Process;
+
+typedef enum {
+    BUILD_CUDA,
+    BUILD_CPU,
+    BUILD_OTHER_GPU, /* ROCm or XPU */
+    BUILD_UNKNOWN,
+} BuildKind;
+
+/* Which cuDNN a consumer accepts, besides one of its own major. */
+typedef enum {
+    CUDNN_ANY,
+    CUDNN_MINOR_AT_LEAST,
+    CUDNN_MINOR_EQUAL,
+} CudnnRule;
+
+/* A version below which the consumer refuses to use the GPU. */
+typedef struct {
+    const NvidiaLibrary *library;
+    Version lowest;
+    const char *symptom;
+} MinimumVersion;
+
+/* How one kind of consumer is recognised, what it loads, and how it complains. */
+typedef struct Framework {
+    const char *name; /* the import name */
+    /* Fills in a consumer whose name and path are set. */
+    void (*describe)(Facts *facts, const Scenario *scenario, Consumer *consumer);
+
+    /* The load plan. Either half may be NULL. */
+    void (*start)(Process *process, const Consumer *consumer);
+    void (*use)(Process *process, const Consumer *consumer);
+    const char *hidden_import; /* a framework that it imports too, if that is installed */
+    const char *first_use;     /* Python that makes it load the rest */
+    /* It finds NVIDIA's wheels only if another framework has loaded them. What that one's first use
+     * of the GPU would load is not counted on, for the program may never get there. */
+    bool needs_wheels_loaded;
+
+    const char *(*cudnn_symptom)(Arena *arena, const Consumer *consumer, Version loaded);
+    const char *missing_symptom; /* for a library that is absent at first use; NULL for glibc's */
+} Framework;
+
+struct Consumer {
+    const Framework *framework;
+    const char *name;
+    const char *path;    /* the package's folder, or the file */
+    const char *program; /* what runs it; NULL if that is unknown */
+    const char *version;
+    const Package *package; /* may be NULL */
+
+    BuildKind build;
+    const char *unknown_because; /* for BUILD_UNKNOWN, as a predicate */
+    Version cuda, cudnn;
+    const char *built_for_source;
+
+    CudnnRule cudnn_rule;
+    LIST(MinimumVersion) minimums;
+    bool has_unknown_program; /* the program that loads it may bring libraries and symbols */
+    const char *install_spec; /* what pip installs to bring all its CUDA libraries; or NULL */
+
+    const Consumer *extends; /* the framework that it imports first and cannot do without */
+    const Consumer *backend; /* the framework that does all its work, and whose verdict it shares */
+    bool is_extension;       /* no table knows it: it was found through its package's record */
+    StringList modules;      /* an extension's native modules that need torch or CUDA */
+    bool is_incidental;      /* nothing shows that it is meant for the GPU: judged only if named */
+    /* How the program could load NVIDIA's wheels for it without our seeing that; or NULL. */
+    const char *preload_advice;
+};
+
+typedef LIST(const Consumer *) ConsumerList;
+
+/* The framework `name` as the scenario's Python has it; NULL if it is unknown or not installed. */
+const Consumer *consumer_find(Facts *facts, const Scenario *scenario, const char *name);
+
+/* The consumer at `path`, as `framework` describes it. */
+Consumer *consumer_describe(Facts *facts, const Scenario *scenario, const Framework *framework,
+                            const char *name, const char *path);
+
+/* The scenario's interpreter, if the linker model can start it; otherwise NULL. */
+const char *consumer_python_program(Facts *facts, const Scenario *scenario);
+
+/* Takes `version` as the cuDNN that it was built for, unless an earlier source gave the minor.
+ * Call it with the most exact source first. */
+void consumer_learn_cudnn(Arena *arena, Consumer *consumer, Version version, const char *source);
+
+/* The same, from the lower bound that a conda package puts on cuDNN. */
+void consumer_learn_cudnn_from_conda(Facts *facts, const Python *python, Consumer *consumer,
+                                     const char *conda_package);
+
+/* Sets `package` to the first of the space-separated `distributions` installed beside it. */
+void consumer_find_package(Facts *facts, Consumer *consumer, const char *distributions);
+
+/* Learns the CUDA and cuDNN majors from the names that one of its files needs, unless known. */
+void consumer_learn_from_needs(Consumer *consumer, const ElfFile *file);
+
+/* A text file below the consumer's folder, or NULL. */
+const char *consumer_read(Arena *arena, const Consumer *consumer, const char *relative_path);
+
+/* Makes its build unknown. `because` is a predicate: "has no readable version.py". */
+void consumer_give_up(Consumer *consumer, const char *because);

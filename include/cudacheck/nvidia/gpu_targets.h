@@ -1,0 +1,37 @@
+/* Compiled GPU code, and the GPUs that it runs on. From the CUDA Programming Guide. */
+#pragma once
+
+#include "cudacheck/nvidia/libraries.h"
+
+typedef struct {
+    bool is_ptx;         /* otherwise a cubin */
+    int architecture;    /* 86 for sm_86 */
+    char variant;        /* 'a' for one GPU alone, 'f' for its family, or 0 */
+    Version ptx_version; /* may be unknown */
+} GpuTarget;
+
+typedef LIST(GpuTarget) GpuTargetList;
+
+/* From "sm_90a" or "compute_120". Returns false for any other text. */
+bool gpu_target_parse(const char *text, GpuTarget *target);
+const char *gpu_target_name(Arena *arena, const GpuTarget *target);
+
+/* Whether the GPU can run it, given a driver that compiles its PTX. */
+bool gpu_target_runs_on(const GpuTarget *target, Version capability);
+
+/* The oldest CUDA release that compiles for a GPU. */
+Version gpu_first_cuda(Version capability);
+
+/* The last CUDA major that compiles for a GPU; 0 if none has dropped it. */
+int gpu_last_cuda_major(Version capability);
+
+/* The first cuDNN without Maxwell, Pascal and Volta. */
+#define CUDNN_DROPS_OLD_GPUS "9.11"
+
+/* The GPUs that a release of one of NVIDIA's libraries supports, by its support matrix. */
+typedef struct {
+    Version lowest;    /* unknown if there is no floor */
+    int highest_major; /* 0 if it runs on later GPUs too */
+} GpuRange;
+
+GpuRange gpu_range_of(const NvidiaLibrary *library, Version version, Version cuda);

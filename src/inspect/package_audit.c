@@ -1,0 +1,225 @@
+#include "cudacheck/inspect/package_audit.h"
+
+#include "cudacheck/base/path.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Holds the records of the packages around a consumer against each other and against the disk. */
+
+/* All that is claimed of one file. */
+typedef LIST(const RecordedFile *) FileRecords;
+
+typedef struct {
+    Facts *facts;
+    const Consumer *consumer;
+    PackageAudit *audit;
+    StringList words; /* a record is read if its package's name has one of these */
+    Map records_by_identity;
+    LIST(FileRecords *) files;
+} AuditState;
+
+static void add_word(Arena *arena, StringList *words, const char *name)
+{
+    const char *word = name ? str_until(arena, name, "/-_.") : NULL;
+    if (str_is_set(word))
+        strings_add(arena, words, word);
+}
+
+/* Packages are named after the folders that they fill, so the other records need not be opened. */
+static void choose_words(AuditState *state, const Python *python, const Outcome *outcome)
+{
+    Arena *arena = state->facts->arena;
+    const Consumer *consumer = outcome->consumer;
+    if (consumer->package) {
+        add_word(arena, &state->words, path_name(consumer->path));
+        add_word(arena, &state->words, consumer->package->name);
+    }
+    LIST_EACH (request, &outcome->requests)
+        if ((*request)->found.path && (*request)->found.via != VIA_LOADED)
+            LIST_EACH (site, &python->module_path)
+                add_word(arena, &state->words, path_below((*request)->found.path, *site));
+    LIST_EACH (load, &outcome->loads) {
+        strings_add(arena, &state->words, "nvidia");
+        strings_add(arena, &state->words, "cudatoolkit");
+        const NvidiaLibrary *head = nvidia_family_head((*load)->library);
+        if (head->conda)
+            strings_add(arena, &state->words, head->family == FAMILY_CUDNN ? "cudnn" : head->conda);
+    }
+}
+
+static bool is_named_after(const Package *package, const StringList *words)
+{
+    LIST_EACH (word, words)
+        if (strstr(package->name, *word))
+            return true;
+    return false;
+}
+
+static void add_file(AuditState *state, const RecordedFile *file)
+{
+    Arena *arena = state->facts->arena;
+    if (file->on_disk.kind == FILE_ABSENT && file->on_disk.error == ENOENT)
+        LIST_PUSH(arena, &state->audit->damaged, file);
+    if (file->on_disk.kind != FILE_REGULAR || file->size < 0)
+        return;
+    const char *identity = file_identity(arena, file->on_disk);
+    FileRecords *records = map_get(&state->records_by_identity, identity);
+    if (!records) {
+        records = ARENA_NEW(arena, FileRecords);
+        map_put(arena, &state->records_by_identity, identity, records);
+        LIST_PUSH(arena, &state->files, records);
+    }
+    /* One package can have several names for a file. */
+    if (!records->count || records->items[records->count - 1]->package != file->package)
+        LIST_PUSH(arena, records, file);
+}
+
+static void read_records(AuditState *state, PackageKind kind, const char *folder)
+{
+    const PackageList *packages = packages_in(state->facts, kind, folder);
+    LIST_EACH (package, packages) {
+        if (!is_named_after(package, &state->words))
+            continue;
+        const RecordedFileList *files = claims_of(state->facts, package);
+        LIST_EACH (file, files)
+            add_file(state, file);
+    }
+}
+
+static bool are_alike(const RecordedFile *left, const RecordedFile *right)
+{
+    return left->size == right->size && left->digest && str_equal(left->digest, right->digest);
+}
+
+static bool is_on_disk(Facts *facts, const RecordedFile *file, const FileRecords *records)
+{
+    if ((uint64_t)file->size != file->on_disk.size)
+        return false;
+    LIST_EACH (rival, records)
+        if (file->digest && (*rival)->size == file->size && !are_alike(file, *rival))
+            return claim_has_digest(facts, file);
+    return true;
+}
+
+static bool is_between(const FileConflict *conflict, const FileRecords *records)
+{
+    if (conflict->owners.count != records->count)
+        return false;
+    for (size_t i = 0; i < records->count; i++)
+        if (conflict->owners.items[i].package != records->items[i]->package)
+            return false;
+    return true;
+}
+
+static FileConflict *conflict_between(AuditState *state, const FileRecords *records)
+{
+    Arena *arena = state->facts->arena;
+    LIST_EACH (known, &state->audit->conflicts)
+        if (is_between(*known, records))
+            return *known;
+    FileConflict *conflict = ARENA_NEW(arena, FileConflict);
+    LIST_PUSH(arena, &state->audit->conflicts, conflict);
+    LIST_EACH (rival, records) {
+        const Package *package = (*rival)->package;
+        const Requirement need =
+            package_requirement(state->facts, state->consumer->package, package->name);
+        LIST_PUSH(arena, &conflict->owners, (FileOwner){package, .is_on_disk = true});
+        conflict->is_own = conflict->is_own || package == state->consumer->package ||
+                           path_below((*rival)->path, state->consumer->path);
+        conflict->is_required = conflict->is_required || version_known(need.lowest);
+    }
+    return conflict;
+}
+
+static void compare(AuditState *state, const FileRecords *records)
+{
+    Arena *arena = state->facts->arena;
+    const RecordedFile *first = records->items[0];
+    bool do_agree = true;
+    for (size_t i = 1; i < records->count; i++)
+        do_agree = do_agree && are_alike(first, records->items[i]);
+    if (do_agree) {
+        if (claim_has_other_size(arena, first))
+            LIST_PUSH(arena, &state->audit->damaged, first);
+        return;
+    }
+    FileConflict *conflict = conflict_between(state, records);
+    LIST_PUSH(arena, &conflict->files, first);
+    for (size_t i = 0; i < records->count; i++) {
+        FileOwner *owner = &conflict->owners.items[i];
+        owner->is_on_disk =
+            owner->is_on_disk && is_on_disk(state->facts, records->items[i], records);
+    }
+}
+
+static void audit_files(Facts *facts, const Python *python, const Outcome *outcome,
+                        PackageAudit *audit)
+{
+    AuditState state = {facts, outcome->consumer, audit};
+    choose_words(&state, python, outcome);
+    LIST_EACH (site, &python->module_path)
+        read_records(&state, PACKAGE_PIP, *site);
+    if (python->conda_prefix)
+        read_records(&state, PACKAGE_CONDA, python->conda_prefix);
+    LIST_EACH (records, &state.files)
+        compare(&state, *records);
+}
+
+static const char *find_environments_own(Arena *arena, const Python *python, const char *site,
+                                         const char *name)
+{
+    bool is_later = false;
+    LIST_EACH (entry, &python->module_path) {
+        const char *folder = path_join(arena, *entry, name);
+        if (is_later && path_below(*entry, python->prefix) &&
+            !str_equal(*entry, python->user_site) &&
+            file_is_regular(path_join(arena, folder, "__init__.py")) &&
+            !file_is_same(folder, path_join(arena, site, name)))
+            return folder;
+        is_later = is_later || str_equal(*entry, site);
+    }
+    return NULL;
+}
+
+static Shadowed find_shadowed(Facts *facts, const Scenario *scenario, const Consumer *consumer)
+{
+    Arena *arena = facts->arena;
+    const char *site = path_folder(arena, consumer->path);
+    const StringList entries =
+        str_words(arena, variables_get(&scenario->variables, "PYTHONPATH"), ":");
+    StringList others = {0};
+    LIST_EACH (entry, &entries)
+        if (!file_is_same(path_join(arena, scenario->working_folder, *entry), site))
+            LIST_PUSH(arena, &others, *entry);
+
+    Shadowed shadowed = {.by_user_site = others.count == entries.count,
+                         .python_path = others.count ? strings_join(arena, &others, ":") : NULL};
+    if (shadowed.by_user_site && !str_equal(site, scenario->python->user_site))
+        return (Shadowed){0};
+    shadowed.path = find_environments_own(arena, scenario->python, site, path_name(consumer->path));
+    const Package *package =
+        shadowed.path && consumer->package
+            ? packages_find(facts, PACKAGE_PIP, path_folder(arena, shadowed.path),
+                            consumer->package->name)
+            : NULL;
+    shadowed.version = version_parse(package ? package->version : NULL);
+    return shadowed;
+}
+
+const PackageAudit *package_audit_run(Facts *facts, const Scenario *scenario,
+                                      const Outcome *outcome)
+{
+    Arena *arena = facts->arena;
+    const Consumer *consumer = outcome->consumer;
+    if (!scenario->python || !consumer->path)
+        return NULL;
+    PackageAudit *audit = ARENA_NEW(arena, PackageAudit);
+    audit_files(facts, scenario->python, outcome, audit);
+    if (scenario->files.count)
+        return audit;
+    audit->shadowed = find_shadowed(facts, scenario, consumer);
+    audit->mismatches = package_audit_companions(facts, scenario, consumer);
+    audit->is_from_conda = package_is_from_conda(arena, consumer->package);
+    return audit;
+}

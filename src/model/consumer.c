@@ -1,0 +1,97 @@
+#include "cudacheck/model/consumer.h"
+
+#include "cudacheck/base/path.h"
+
+const char *consumer_python_program(Facts *facts, const Scenario *scenario)
+{
+    const Python *python = scenario->python;
+    return python && elf_store_get(&facts->files, python->executable)->state == ELF_USABLE
+               ? python->executable
+               : NULL;
+}
+
+Consumer *consumer_describe(Facts *facts, const Scenario *scenario, const Framework *framework,
+                            const char *name, const char *path)
+{
+    Consumer *consumer = ARENA_NEW(facts->arena, Consumer);
+    *consumer = (Consumer){framework, name, path, consumer_python_program(facts, scenario)};
+    if (framework)
+        framework->describe(facts, scenario, consumer);
+    return consumer;
+}
+
+const Consumer *consumer_find(Facts *facts, const Scenario *scenario, const char *name)
+{
+    const Framework *const *framework = facts->frameworks;
+    while (*framework && !str_equal((*framework)->name, name))
+        framework++;
+    const char *folder = *framework && scenario->python
+                             ? python_find_package(facts->arena, scenario->python, name)
+                             : NULL;
+    return folder ? consumer_describe(facts, scenario, *framework, name, folder) : NULL;
+}
+
+void consumer_learn_cudnn(Arena *arena, Consumer *consumer, Version version, const char *source)
+{
+    const bool contradicts_major = !version_agrees(consumer->cudnn, version, VERSION_MAJOR);
+    if (consumer->cudnn.depth >= VERSION_MINOR || version.depth < VERSION_MINOR ||
+        contradicts_major)
+        return;
+    consumer->cudnn = version_cut(version, VERSION_PATCH);
+    consumer->built_for_source =
+        consumer->built_for_source ? str_format(arena, "%s, %s", consumer->built_for_source, source)
+                                   : source;
+}
+
+void consumer_learn_cudnn_from_conda(Facts *facts, const Python *python, Consumer *consumer,
+                                     const char *conda_package)
+{
+    /* The framework that is found may be pip's, in front of conda's or in its place. */
+    if (!python->conda_prefix || !path_below(consumer->path, python->conda_prefix) ||
+        (consumer->package && !package_is_from_conda(facts->arena, consumer->package)))
+        return;
+    const Package *package =
+        packages_find(facts, PACKAGE_CONDA, python->conda_prefix, conda_package);
+    static const char *const names[] = {"libcudnn", "cudnn"};
+    ARRAY_EACH (name, names)
+        if (consumer->cudnn.depth < VERSION_MINOR)
+            consumer_learn_cudnn(facts->arena, consumer,
+                                 package_requirement(facts, package, *name).lowest, "conda-meta");
+}
+
+void consumer_find_package(Facts *facts, Consumer *consumer, const char *distributions)
+{
+    const char *site = path_folder(facts->arena, consumer->path);
+    const StringList names = str_words(facts->arena, distributions, " ");
+    LIST_EACH (name, &names)
+        if (!consumer->package)
+            consumer->package = packages_find(facts, PACKAGE_PIP, site, *name);
+    if (consumer->package && !consumer->version)
+        consumer->version = consumer->package->version;
+}
+
+void consumer_learn_from_needs(Consumer *consumer, const ElfFile *file)
+{
+    LIST_EACH (name, &file->needed) {
+        const NvidiaLibrary *library = nvidia_library_of_file(*name);
+        Version *learned = library && library->follows_cuda      ? &consumer->cuda
+                           : nvidia_library_is(library, "cudnn") ? &consumer->cudnn
+                                                                 : NULL;
+        if (!learned || version_known(*learned))
+            continue;
+        *learned = version_cut(nvidia_file_suffix(*name), VERSION_MAJOR);
+        if (!consumer->built_for_source && version_known(*learned))
+            consumer->built_for_source = "DT_NEEDED";
+    }
+}
+
+const char *consumer_read(Arena *arena, const Consumer *consumer, const char *relative_path)
+{
+    return file_read_text(arena, path_join(arena, consumer->path, relative_path));
+}
+
+void consumer_give_up(Consumer *consumer, const char *because)
+{
+    consumer->build = BUILD_UNKNOWN;
+    consumer->unknown_because = because;
+}

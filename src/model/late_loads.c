@@ -1,0 +1,167 @@
+#include "cudacheck/model/late_loads.h"
+
+#include "cudacheck/base/path.h"
+#include "cudacheck/model/driver_link.h"
+#include "cudacheck/probe/probe.h"
+
+typedef struct {
+    const char *name;
+    bool opened_by_first_part; /* rather than by the front library */
+    bool varies;               /* some releases and trimmed installs lack it */
+} Part;
+
+/* The first part answers cudnnGetVersion, and so always loads first. */
+static const Part cudnn8_parts[] = {
+    {"ops_infer"}, {"ops_train"}, {"cnn_infer"}, {"cnn_train"},
+    {"adv_infer"}, {"adv_train"}, {NULL},
+};
+static const Part cudnn9_parts[] = {
+    {"graph"},
+    {"ops"},
+    {"cnn"},
+    {"adv"},
+    {"ext", .varies = true},
+    {"engines_precompiled", true, true},
+    {"engines_runtime_compiled", true, true},
+    {"engines_tensor_ir", true, true},
+    {"heuristic", true, true},
+    {NULL},
+};
+
+static Version version_of(Process *process, const LinkObject *object)
+{
+    LibraryCopy *copy = copy_at(process->facts, object->path);
+    if (!copy)
+        return (Version){0};
+    probe_used(process->facts, &(LibraryCopyList){.items = &copy, .count = 1});
+    return copy->version;
+}
+
+/* cuDNN 9 asks for .so.9.1.0, .so.9.1, .so.9 and .so in turn, so a fully versioned file anywhere
+ * on the path beats the .so.9 beside it. Returns the first name that opens, else the SONAME. */
+static const char *choose_name(Process *process, const LinkObject *caller, const Part *part,
+                               int major)
+{
+    Arena *arena = process->arena;
+    const char *stem = str_format(arena, "libcudnn_%s.so", part->name);
+    const char *soname = str_format(arena, "%s.%d", stem, major);
+    if (major < 9)
+        return soname;
+    const Version version = version_of(process, caller);
+    StringList names = {0};
+    for (int depth = version.depth; depth > VERSION_MAJOR; depth--)
+        LIST_PUSH(
+            arena, &names,
+            str_format(arena, "%s.%s", stem, version_text(arena, version_cut(version, depth))));
+    LIST_PUSH(arena, &names, soname);
+    LIST_PUSH(arena, &names, stem);
+
+    LIST_EACH (name, &names)
+        if (link_map_find(&process->map, *name) || process_would_find(process, caller, *name))
+            return *name;
+    return soname;
+}
+
+static bool is_in_release(Facts *facts, const LinkObject *caller, const Part *part, int major)
+{
+    Arena *arena = facts->arena;
+    const char *folder = path_folder(arena, facts_real_path(facts, caller->path));
+    return !part->varies ||
+           file_is_regular(str_format(arena, "%s/libcudnn_%s.so.%d", folder, part->name, major));
+}
+
+/* A part's own needs are by SONAME, and may find a foreign copy unless that part is loaded by then.
+ * Which comes first depends on the program, so try each as if it did. */
+static void try_as_second(Process *process, const Process *checkpoint, const LinkObject *front,
+                          const char *name)
+{
+    Process fork = process_fork(checkpoint);
+    process_require(&fork, front, name, LINK_LAZY);
+    LIST_EACH (load, &fork.outcome->loads)
+        if ((*load)->library->family == FAMILY_CUDNN && (*load)->copy)
+            LIST_PUSH(process->arena, &process->outcome->order_dependent, *load);
+}
+
+static void load_cudnn_parts(Process *process, const LinkObject *front, int major)
+{
+    const Part *part = major == 8 ? cudnn8_parts : cudnn9_parts;
+    const LinkObject *first =
+        process_require(process, front, choose_name(process, front, part, major), LINK_LAZY);
+    const Process checkpoint = process_fork(process);
+    for (part++; part->name; part++) {
+        const LinkObject *caller = part->opened_by_first_part ? first : front;
+        if (!caller || !is_in_release(process->facts, caller, part, major))
+            continue;
+        const char *name = choose_name(process, caller, part, major);
+        process_require(process, caller, name, LINK_LAZY);
+        if (!part->varies)
+            try_as_second(process, &checkpoint, front, name);
+    }
+}
+
+static void load_nvrtc_builtins(Process *process, const Load *nvrtc)
+{
+    const LinkObject *caller = nvrtc->request->object;
+    const Version version = version_of(process, caller);
+    if (version.depth < VERSION_MINOR)
+        return;
+    const char *name =
+        str_format(process->arena, "libnvrtc-builtins.so.%d.%d", version.part[0], version.part[1]);
+    if (nvrtc->is_optional)
+        process_try(process, caller, name, LINK_LAZY);
+    else
+        process_require(process, caller, name, LINK_LAZY);
+}
+
+/* cuDNN 8.5 aborts unless the driver also answers to its unversioned name. */
+static void load_unversioned_driver(Process *process, const Load *cudnn)
+{
+    if (version_compare(cudnn->copy->version, version_parse("8.5"), VERSION_MINOR) == 0)
+        process_require(process, cudnn->request->object, "libcuda.so", LINK_LAZY);
+}
+
+/* The cuBLASLt of CUDA 11.8 opens NVRTC, of any major, if it can. */
+void late_loads_at_start(Process *process)
+{
+    const Load *load = outcome_find(process->outcome, "cublasLt");
+    if (load && load->request->object &&
+        version_compare(load_version(load), version_parse("11.11"), VERSION_MINOR) == 0)
+        process_try(process, load->request->object, "libnvrtc.so", LINK_LAZY);
+}
+
+/* cuBLASLt opens the driver as it loads; otherwise the runtime does, at its first call. */
+static const LinkObject *first_caller(const Process *process)
+{
+    static const char *const names[] = {"cublasLt", "cudart"};
+    ARRAY_EACH (name, names) {
+        const Load *load = outcome_find(process->outcome, *name);
+        if (load && load->request->object)
+            return load->request->object;
+    }
+    return NULL;
+}
+
+static void load_driver(Process *process)
+{
+    if (!outcome_find(process->outcome, "cuda"))
+        process_require(process, first_caller(process), LIBCUDA, LINK_LAZY);
+}
+
+void late_loads_at_use(Process *process)
+{
+    late_loads_at_start(process);
+    load_driver(process);
+    const LoadList loads = process->outcome->loads; /* as it is before the late loads join it */
+    LIST_EACH (item, &loads) {
+        const Load *load = *item;
+        if (!load->request->object || !load->copy)
+            continue;
+        if (nvidia_library_is(load->library, "nvrtc")) {
+            load_nvrtc_builtins(process, load);
+        } else if (nvidia_library_is(load->library, "cudnn") && !load->is_optional &&
+                   copy_major(load->copy) >= 8) {
+            load_cudnn_parts(process, load->request->object, copy_major(load->copy));
+            load_unversioned_driver(process, load);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+#include "cudacheck/model/process.h"
+
+#include "cudacheck/frameworks/registry.h"
+#include "cudacheck/model/driver_link.h"
+#include "cudacheck/model/late_loads.h"
+
+#include <string.h>
+#include <strings.h>
+
+static Load *find_load(const Outcome *outcome, const LinkRequest *request)
+{
+    LIST_EACH (load, &outcome->loads) {
+        const LinkRequest *known = (*load)->request;
+        if (known->found.file == request->found.file &&
+            (known->found.file || str_equal(known->name, request->name)))
+            return *load;
+    }
+    return NULL;
+}
+
+static void record_load(Process *process, const LinkRequest *request, Need need)
+{
+    const NvidiaLibrary *library = nvidia_library_of_file(request->name);
+    if (!library)
+        return;
+    Load *load = find_load(process->outcome, request);
+    if (load) {
+        load->is_optional = load->is_optional && need == NEED_OPTIONAL;
+        return;
+    }
+    load = ARENA_NEW(process->arena, Load);
+    *load = (Load){library, request, .when = process->when, .is_optional = need == NEED_OPTIONAL};
+    if (request->found.file) {
+        load->copy = copy_at(process->facts, request->found.path);
+        load->path = facts_real_path(process->facts, request->found.path);
+    }
+    load->hidden = request_hidden_copies(process->facts, &process->map.search, request);
+    LIST_PUSH(process->arena, &process->outcome->loads, load);
+}
+
+static void record_request(Process *process, const LinkRequest *request, Need need)
+{
+    LIST_PUSH(process->arena, &process->outcome->requests, request);
+    const LinkObject *requester = request->requester;
+    const bool is_frameworks = requester && requester != process->map.search.program &&
+                               requester->position < process->first_own;
+    if (!is_frameworks)
+        record_load(process, request, need);
+}
+
+/* NVIDIA's functions begin with their library's name, so ncclCommSplit is NCCL's to define. */
+static const LinkRequest *guess_provider(const LinkProblem *problem)
+{
+    const char *symbol = problem->symbol + strspn(problem->symbol, "_");
+    const LinkRequest *best = NULL;
+    size_t best_length = 0;
+    LIST_EACH (need, &problem->user->needs) {
+        const NvidiaLibrary *library = nvidia_library_of_file((*need)->name);
+        if (!library || !(*need)->object || library->role == ROLE_DRIVER)
+            continue;
+        const char *prefix = nvidia_library_is(library, "cudart") ? "cuda" : library->name;
+        const size_t length = strcspn(prefix, "_");
+        if (length > best_length && strncasecmp(symbol, prefix, length) == 0) {
+            best = *need;
+            best_length = length;
+        }
+    }
+    return best;
+}
+
+static void record_fault(Process *process, const LinkProblem *problem)
+{
+    Outcome *outcome = process->outcome;
+    Fault fault = {*problem, process->when, problem->request};
+    if (!fault.blamed)
+        fault.blamed = guess_provider(problem);
+
+    /* One library can lack thousands of symbols, and they come in a row. */
+    const Fault *last =
+        outcome->faults.count ? &outcome->faults.items[outcome->faults.count - 1] : NULL;
+    if (last && last->blamed == fault.blamed)
+        fault.hidden = last->hidden;
+    else if (fault.blamed)
+        fault.hidden = request_hidden_copies(process->facts, &process->map.search, fault.blamed);
+    LIST_PUSH(process->arena, &outcome->faults, fault);
+}
+
+static bool is_ignored_preload(const LinkProblem *problem)
+{
+    return !problem->is_fatal && problem->kind != LINK_SYMBOL_MISSING;
+}
+
+void process_record(Process *process, const LinkResult *result, Need need)
+{
+    const bool is_start = result == &process->start;
+    LIST_EACH (request, &result->requests)
+        if (need == NEED_REQUIRED || !result->failed || !(*request)->found.file)
+            record_request(process, *request, is_start ? NEED_OPTIONAL : need);
+    if (need == NEED_OPTIONAL && result->failed)
+        return;
+
+    LIST_EACH (object, &result->tree)
+        LIST_EACH (request, &(*object)->needs)
+            record_request(process, *request, need);
+    if (need == NEED_REQUIRED)
+        LIST_EACH (problem, &result->problems)
+            if (!is_ignored_preload(problem))
+                record_fault(process, problem);
+}
+
+Process process_start(Facts *facts, const Scenario *scenario, const char *program)
+{
+    Process process = {facts->arena, facts, scenario};
+    LinkStart start = {facts_linker(facts, program, &scenario->variables),
+                       program,
+                       &scenario->variables,
+                       scenario->working_folder,
+                       driver_link_stand_ins(facts, scenario),
+                       scenario->mapped,
+                       program && scenario->files.count};
+    process.start = link_map_start(&process.map, &start);
+    return process;
+}
+
+Process process_fork(const Process *process)
+{
+    Process fork = *process;
+    fork.map = link_map_clone(&process->map);
+    LIST_UNSHARE(process->arena, &fork.imported);
+    fork.outcome = ARENA_NEW(process->arena, Outcome);
+    return fork;
+}
+
+const LinkObject *process_require(Process *process, const LinkObject *caller, const char *name,
+                                  LinkMode mode)
+{
+    const LinkResult result = link_map_open(&process->map, caller, name, mode | LINK_KEEP_FAILED);
+    process_record(process, &result, NEED_REQUIRED);
+    return result.requests.items[0]->object;
+}
+
+void process_require_for_feature(Process *process, const LinkObject *caller, const char *name)
+{
+    Outcome *outcome = process->outcome;
+    const size_t known = outcome->faults.count;
+    process_require(process, caller, name, LINK_NOW);
+    for (size_t i = known; i < outcome->faults.count; i++)
+        outcome->faults.items[i].is_partial = true;
+}
+
+LinkResult process_try(Process *process, const LinkObject *caller, const char *name, LinkMode mode)
+{
+    const LinkResult result = link_map_open(&process->map, caller, name, mode);
+    process_record(process, &result, NEED_OPTIONAL);
+    return result;
+}
+
+const LinkObject *process_require_extension(Process *process, const char *folder, const char *name)
+{
+    const char *path =
+        python_find_extension(process->arena, process->scenario->python, folder, name);
+    return path ? process_require(process, NULL, path, LINK_NOW) : NULL;
+}
+
+bool process_would_find(const Process *process, const LinkObject *caller, const char *name)
+{
+    LinkRequest request = {.name = name, .requester = caller};
+    search_resolve(&process->map.search, &request);
+    return request.found.file && request.found.file->state == ELF_USABLE;
+}
+
+const LibraryCopy *process_plain_load(Facts *facts, const Scenario *scenario, const char *name)
+{
+    Process process = process_start(facts, scenario, NULL);
+    const LinkResult result = link_map_open(&process.map, NULL, name, LINK_LAZY);
+    const SearchStep *found = &result.requests.items[0]->found;
+    return found->file ? copy_at(facts, found->path) : NULL;
+}

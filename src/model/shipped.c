@@ -1,0 +1,78 @@
+#include "cudacheck/model/shipped.h"
+
+#include "cudacheck/packages/native_files.h"
+
+/* A preload also beats the copy of an NVIDIA library that the machine would have supplied. */
+static bool wants_preload(const LinkRequest *request)
+{
+    const NvidiaLibrary *library = nvidia_library_of_file(request->name);
+    if (library && library->role == ROLE_DRIVER)
+        return false;
+    const Via via = request->found.via;
+    return !request->found.file ||
+           (library && (via == VIA_LIBRARY_PATH || via == VIA_CACHE || via == VIA_DEFAULT));
+}
+
+/* Adds to `preloads` what the new objects of `result` lack. Returns whether there was any. */
+static bool add_preloads(const Process *process, const Package *package, const LinkResult *result,
+                         StringList *preloads)
+{
+    const size_t known = preloads->count;
+    LIST_EACH (object, &result->tree) {
+        if ((*object)->position < process->map.objects.count)
+            continue;
+        LIST_EACH (need, &(*object)->needs) {
+            const char *path =
+                wants_preload(*need)
+                    ? native_files_find_shipped(process->facts, process->scenario->python, package,
+                                                (*need)->name)
+                    : NULL;
+            if (path && elf_file_ends_search(elf_store_get(&process->facts->files, path)))
+                strings_add(process->arena, preloads, path);
+        }
+    }
+    return preloads->count > known;
+}
+
+typedef struct {
+    Process process;
+    LIST(LinkResult) results; /* of each preload, and then of the file itself */
+} Attempt;
+
+/* `pending` holds the files that are being opened, so that a cycle of needs ends. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the chain of shipped libraries
+static void open_after_needs(Attempt *attempt, const Package *package, const char *path,
+                             StringList *pending)
+{
+    Process *process = &attempt->process;
+    LIST_PUSH(process->arena, pending, path);
+    LinkMap map = link_map_clone(&process->map);
+    LinkResult result = link_map_open(&map, NULL, path, LINK_KEEP_FAILED);
+    StringList preloads = {0};
+    if (add_preloads(process, package, &result, &preloads)) {
+        LIST_EACH (preload, &preloads)
+            if (!strings_contain(pending, *preload))
+                open_after_needs(attempt, package, *preload, pending);
+        result = link_map_open(&process->map, NULL, path, LINK_KEEP_FAILED);
+    } else {
+        process->map = map;
+    }
+    LIST_PUSH(process->arena, &attempt->results, result);
+}
+
+LinkResult shipped_open(Process *process, const Package *package, const char *path,
+                        bool is_required)
+{
+    Attempt attempt = {process_fork(process)};
+    open_after_needs(&attempt, package, path, &(StringList){0});
+    LinkResult verdict = {0};
+    LIST_EACH (result, &attempt.results)
+        if (!verdict.failed)
+            verdict = *result;
+    if (verdict.failed && !is_required)
+        return verdict;
+    process->map = attempt.process.map;
+    LIST_EACH (result, &attempt.results)
+        process_record(process, result, NEED_REQUIRED);
+    return verdict;
+}

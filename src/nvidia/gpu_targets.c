@@ -1,0 +1,88 @@
+#include "cudacheck/nvidia/gpu_targets.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *from, *value;
+} Threshold;
+
+/* The value of the first row whose threshold `version` reaches. */
+static Version look_up(const Threshold *rows, Version version)
+{
+    while (rows->from && !version_at_least(version, rows->from))
+        rows++;
+    return version_parse(rows->value);
+}
+
+static const Threshold first_cuda_by_capability[] = {
+    {"12.1", "12.9"}, {"12.0", "12.8"}, {"11.0", "13.0"}, {"10.7", "13.4"},
+    {"10.3", "12.9"}, {"10.0", "12.8"}, {"8.9", "11.8"},  {"8.7", "11.4"},
+    {"8.6", "11.1"},  {"8.0", "11.0"},  {"7.5", "10.0"},  {NULL, "9.0"},
+};
+static const Threshold floor_by_cuda[] = {{"13", "7.5"}, {"12", "5.0"}, {"11", "3.5"}, {NULL}};
+static const Threshold floor_by_cudnn[] = {{CUDNN_DROPS_OLD_GPUS, "7.5"}, {"8.9", "5.0"}, {NULL}};
+
+bool gpu_target_parse(const char *text, GpuTarget *target)
+{
+    const bool is_ptx = str_starts(text, "compute_");
+    if (!is_ptx && !str_starts(text, "sm_"))
+        return false;
+    const char *digits = strchr(text, '_') + 1;
+    const char *variant = digits + strspn(digits, "0123456789");
+    *target = (GpuTarget){is_ptx, version_parse(digits).part[0], *variant};
+    return target->architecture > 0 && (!*variant || (strchr("af", *variant) && !variant[1]));
+}
+
+const char *gpu_target_name(Arena *arena, const GpuTarget *target)
+{
+    return str_format(arena, "%s_%d%.1s", target->is_ptx ? "compute" : "sm", target->architecture,
+                      &target->variant);
+}
+
+/* Jetson's GPUs run no cubin but their own. */
+static bool is_tegra(int architecture)
+{
+    return architecture == 53 || architecture == 62 || architecture == 72 || architecture == 87 ||
+           architecture == 101;
+}
+
+bool gpu_target_runs_on(const GpuTarget *target, Version capability)
+{
+    const int gpu = capability.part[0] * 10 + capability.part[1];
+    if (gpu == target->architecture)
+        return true;
+    if (gpu < target->architecture || target->variant == 'a')
+        return false;
+    if (target->is_ptx && !target->variant)
+        return true;
+    return gpu / 10 == target->architecture / 10 && !is_tegra(gpu) &&
+           !is_tegra(target->architecture);
+}
+
+Version gpu_first_cuda(Version capability)
+{
+    return look_up(first_cuda_by_capability, capability);
+}
+
+int gpu_last_cuda_major(Version capability)
+{
+    int last = 0;
+    for (const Threshold *row = floor_by_cuda; row->from; row++)
+        if (!version_at_least(capability, row->value))
+            last = version_parse(row->from).part[0] - 1;
+    return last;
+}
+
+GpuRange gpu_range_of(const NvidiaLibrary *library, Version version, Version cuda)
+{
+    GpuRange range = {look_up(floor_by_cuda, cuda)};
+    if (library->family != FAMILY_CUDNN || !version_known(version))
+        return range;
+    const Version own_floor = look_up(floor_by_cudnn, version);
+    if (version_compare(own_floor, range.lowest, VERSION_MINOR) > 0)
+        range.lowest = own_floor;
+    /* Only cuDNN 9 compiles its kernels for GPUs that it does not know. */
+    if (version.part[0] < 9)
+        range.highest_major = version.part[0] == 8 ? 9 : 7;
+    return range;
+}

@@ -1,0 +1,66 @@
+#include "cudacheck/target/jupyter_server.h"
+
+#include "cudacheck/base/path.h"
+#include "cudacheck/scan/interpreter.h"
+#include "cudacheck/system/exec.h"
+#include "cudacheck/target/python_call.h"
+#include "cudacheck/target/running_python.h"
+
+static const char *const server_names[] = {
+    /* Scripts. */
+    "jupyter-lab", "jupyter-notebook", "jupyter-server", "jupyter-nbclassic", "jupyter-labhub",
+    "jupyterhub-singleuser", "batchspawner-singleuser", "jupyter-kernelgateway",
+    /* Modules, after -m. */
+    "jupyterlab", "jupyterlab.labapp", "notebook", "jupyter_server", "nbclassic",
+    "jupyterhub.singleuser"};
+
+/* The same programs, when they serve nothing. */
+static const char *const other_subcommands[] = {"list",  "stop",     "build",
+                                                "clean", "password", "extension"};
+
+/* The name of the server that these arguments of Python start, or NULL. */
+static const char *server_in(Arena *arena, const StringList *arguments)
+{
+    const char *runs = python_call_runs(arena, arguments);
+    if (!runs)
+        return NULL;
+    for (size_t i = 1; i + 1 < arguments->count; i++)
+        ARRAY_EACH (subcommand, other_subcommands)
+            if (arguments->items[i] == runs && str_equal(arguments->items[i + 1], *subcommand))
+                return NULL;
+    ARRAY_EACH (name, server_names)
+        if (str_equal(path_name(runs), *name))
+            return *name;
+    return NULL;
+}
+
+JupyterServerList jupyter_servers_running(Arena *arena)
+{
+    JupyterServerList servers = {0};
+    const PidList pids = running_all(arena);
+    LIST_EACH (pid, &pids) {
+        const StringList arguments = running_arguments(arena, *pid);
+        const char *program = server_in(arena, &arguments);
+        if (!program)
+            continue;
+        const Running process = running_inspect(arena, *pid);
+        if (process.problem || process.is_foreign || process.sees_other_files ||
+            !running_is_python(&process))
+            continue;
+        const JupyterServer server = {*pid, program, running_interpreter(arena, &process),
+                                      process.working_folder, process.variables};
+        if (running_is_ancestor(arena, *pid)) {
+            servers.count = 0;
+            LIST_PUSH(arena, &servers, server);
+            break;
+        }
+        LIST_PUSH(arena, &servers, server);
+    }
+    return servers;
+}
+
+const char *jupyter_interpreter_on_path(Arena *arena, const Variables *variables)
+{
+    const char *script = exec_find_program(arena, variables, "jupyter");
+    return script ? interpreter_of_program(arena, variables, script) : NULL;
+}

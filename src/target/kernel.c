@@ -1,0 +1,206 @@
+#include "cudacheck/cli/options.h"
+#include "cudacheck/cli/target_subject.h"
+#include "cudacheck/fix/search.h"
+#include "cudacheck/scan/interpreter.h"
+#include "cudacheck/target/jupyter_server.h"
+#include "cudacheck/target/python_call.h"
+
+/* A kernel as one host offers it. */
+typedef struct {
+    JupyterServer server;
+    KernelEntry entry;
+} ServedKernel;
+
+typedef LIST(ServedKernel) ServedKernelList;
+
+static void add_if_served(Arena *arena, const JupyterServer *server, const char *name,
+                          ServedKernelList *all_served, StringList *known)
+{
+    const KernelEntryList entries = kernel_spec_list(arena, server);
+    const KernelEntry *entry = kernel_spec_find(&entries, name);
+    if (entry)
+        LIST_PUSH(arena, all_served, (ServedKernel){*server, *entry});
+    LIST_EACH (other, &entries)
+        strings_add(arena, known, other->name);
+}
+
+/* From the running servers, or else from one that this shell would start. */
+static ServedKernelList find_served(Arena *arena, const char *name, const char *shell_python,
+                                    const Scenario *shell, StringList *known)
+{
+    ServedKernelList all_served = {0};
+    const JupyterServerList servers = jupyter_servers_running(arena);
+    LIST_EACH (server, &servers)
+        add_if_served(arena, server, name, &all_served, known);
+    if (all_served.count)
+        return all_served;
+
+    const char *on_path = jupyter_interpreter_on_path(arena, &shell->variables);
+    const JupyterServer unstarted = {.interpreter = on_path ? on_path : shell_python,
+                                     .working_folder = shell->working_folder,
+                                     .variables = shell->variables};
+    add_if_served(arena, &unstarted, name, &all_served, known);
+    return all_served;
+}
+
+static const char *complain_of_name(Arena *arena, const char *name, StringList *known)
+{
+    strings_sort(known);
+    return str_format(arena, "no Jupyter kernel is named '%s'; known: %s", name,
+                      known->count ? strings_join(arena, known, ", ") : "none");
+}
+
+static Launch launch_under(Arena *arena, const JupyterServer *server, const KernelSpec *spec,
+                           const Variables *inherited)
+{
+    Launch launch = {spec->arguments, kernel_spec_variables(arena, spec, inherited),
+                     server->working_folder};
+    launch_unwrap(arena, &launch);
+    return launch;
+}
+
+/* Does to the scenario what the launch's `cudacheck run` will do, and returns that in words. */
+static const char *apply_fixer(Facts *facts, const Launch *launch, Scenario *scenario)
+{
+    Arena *arena = facts->arena;
+    Options options;
+    if (!launch->fixer.count || strings_contain(&launch->fixer, "--from-python"))
+        return NULL;
+    const char *complaint =
+        options_parse(arena, (int)launch->fixer.count, strings_as_vector(arena, &launch->fixer),
+                      &launch->variables, &options);
+    if (complaint)
+        return NULL;
+
+    /* It knows its own options, and none of ours. */
+    Scenario *as_seen = ARENA_NEW(arena, Scenario);
+    *as_seen = (Scenario){launch->variables,
+                          launch->working_folder,
+                          scenario->python,
+                          options.imports,
+                          .driver = options.driver,
+                          .gpus = options.gpus,
+                          .requires_gpu = options.requires_gpu};
+    const Analysis analysis = analyse(facts, as_seen);
+    ignore_apply(&options.ignored, &analysis.findings);
+    FixSearch search = fix_search_new(facts, &analysis, &options.ignored);
+    const VariableFix *change = fix_search_all(&search);
+    scenario->variables = change->analysis->scenario->variables;
+    scenario->python = change->analysis->scenario->python;
+    return edits_describe(arena, &change->edits);
+}
+
+/* A server that a desktop, systemd or JupyterHub starts has none of this shell's LD_ variables. */
+static void find_shell_variables(Facts *facts, const JupyterServer *server, const KernelSpec *spec,
+                                 const Scenario *kernel, Subject *subject)
+{
+    Arena *arena = facts->arena;
+    static const char *const names[] = {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_BIND_NOW"};
+    Variables bare = server->variables;
+    ARRAY_EACH (name, names)
+        bare = variables_with(arena, &bare, *name, NULL);
+    const Launch launch = launch_under(arena, server, spec, &bare);
+    Scenario other = {launch.variables, .python = kernel->python};
+    apply_fixer(facts, &launch, &other);
+    ARRAY_EACH (name, names) {
+        const ShellVariable pair = {*name, variables_get(&kernel->variables, *name),
+                                    variables_get(&other.variables, *name)};
+        if (!str_equal(pair.with_shell, pair.without_shell))
+            LIST_PUSH(arena, &subject->from_shell, pair);
+    }
+}
+
+static void note_other_servers(Arena *arena, const ServedKernelList *all_served,
+                               const Launch *chosen, Subject *subject)
+{
+    for (size_t i = 1; i < all_served->count; i++) {
+        const JupyterServer *server = &all_served->items[i].server;
+        KernelSpec spec;
+        if (kernel_spec_read(arena, server, &all_served->items[i].entry, &spec))
+            continue;
+        const Launch other = launch_under(arena, server, &spec, &server->variables);
+        if (str_equal(other.interpreter, chosen->interpreter) &&
+            !target_differences(arena, &other.variables, &chosen->variables).count)
+            continue;
+        LIST_PUSH(arena, &subject->caveats,
+                  (Caveat){str_format(arena,
+                                      "an older Jupyter server, process %d, starts the kernel %s "
+                                      "differently; only process %d was judged",
+                                      server->pid, subject->kernel, subject->pid),
+                           "run cudacheck in a terminal of the server that you mean"});
+    }
+}
+
+static void add_caveat(Arena *arena, const char *predicate, Subject *subject)
+{
+    LIST_PUSH(arena, &subject->caveats,
+              (Caveat){str_format(arena, "the kernel %s %s", subject->kernel, predicate),
+                       "start the kernel, and give its process id to cudacheck --pid"});
+}
+
+/* A module such as nb_conda_kernels.runner only starts another Python. */
+static void note_other_module(Arena *arena, const Launch *launch, Subject *subject)
+{
+    static const char *const kernels[] = {"ipykernel", "IPython", "spyder_kernels", "xpython"};
+    if (!interpreter_has_usual_name(launch->arguments.items[0]))
+        return;
+    const char *runs = python_call_runs(arena, &launch->arguments);
+    ARRAY_EACH (kernel, kernels)
+        if (!runs || str_starts(runs, *kernel))
+            return;
+    add_caveat(arena,
+               str_format(arena, "runs %s, which may start another Python or set variables", runs),
+               subject);
+}
+
+static const char *where_to_set(Arena *arena, const ServedKernel *served)
+{
+    return served->entry.path ? str_format(arena, "the \"env\" of %s", served->entry.path)
+                              : "whatever starts the Jupyter server, and then restart it";
+}
+
+const char *target_kernel(Facts *facts, const char *name, const char *shell_python,
+                          Scenario *scenario, Subject *subject)
+{
+    Arena *arena = facts->arena;
+    StringList known = {0};
+    const ServedKernelList all_served = find_served(arena, name, shell_python, scenario, &known);
+    const ServedKernel *served = all_served.items;
+    if (!served)
+        return complain_of_name(arena, name, &known);
+    KernelSpec spec;
+    const char *complaint = kernel_spec_read(arena, &served->server, &served->entry, &spec);
+    if (complaint)
+        return complaint;
+
+    const JupyterServer *server = &served->server;
+    const Launch launch = launch_under(arena, server, &spec, &server->variables);
+    *subject = (Subject){served->entry.name, served->entry.path, server->pid, server->program,
+                         .is_unreachable = !launch.interpreter};
+    if (!launch.interpreter) {
+        add_caveat(arena, launch.obstacle, subject);
+        return NULL;
+    }
+    if (!file_is_executable(launch.interpreter))
+        return str_format(arena, "the kernel %s cannot start: there is no program %s",
+                          subject->kernel, launch.interpreter);
+    LIST_EACH (caveat, &launch.caveats)
+        add_caveat(arena, *caveat, subject);
+    note_other_module(arena, &launch, subject);
+    note_other_servers(arena, &all_served, &launch, subject);
+
+    const Variables for_python = python_call_variables(arena, &launch);
+    Python *python = python_inspect(facts, launch.interpreter, &for_python);
+    python->chosen_as = "the kernel runs it";
+    scenario->python = python;
+    scenario->variables = launch.variables;
+    scenario->working_folder = launch.working_folder;
+    scenario->where_to_set = where_to_set(arena, served);
+    subject->fix_at_start = apply_fixer(facts, &launch, scenario);
+    if (launch.fixer.count && !subject->fix_at_start)
+        return str_format(arena, "the kernel %s cannot start: cudacheck run refuses its options",
+                          subject->kernel);
+    if (!server->pid)
+        find_shell_variables(facts, server, &spec, scenario, subject);
+    return NULL;
+}

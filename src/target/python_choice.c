@@ -1,0 +1,62 @@
+#include "cudacheck/target/python_choice.h"
+
+#include "cudacheck/base/path.h"
+#include "cudacheck/scan/interpreter.h"
+
+static const char *in_variable(Arena *arena, const Variables *variables, const char *name)
+{
+    const char *folder = variables_get(variables, name);
+    return str_is_set(folder) ? interpreter_of_environment(arena, folder) : NULL;
+}
+
+/* conda activates its base environment in every shell, so that one says nothing of intent. */
+static const char *active_conda(Arena *arena, const Variables *variables)
+{
+    const bool is_base = str_equal(variables_get(variables, "CONDA_DEFAULT_ENV"), "base");
+    return is_base ? NULL : in_variable(arena, variables, "CONDA_PREFIX");
+}
+
+static const char *beside_self(Facts *facts, const StringList *frameworks)
+{
+    Arena *arena = facts->arena;
+    const char *prefix = path_grandparent(arena, facts->self);
+    LIST_EACH (name, frameworks)
+        if (file_glob_first(arena, prefix,
+                            str_format(arena, "lib*/python*/site-packages/%s/__init__.py", *name)))
+            return interpreter_of_environment(arena, prefix);
+    return NULL;
+}
+
+/* Its interpreter will be run, so a .venv that someone else could have planted is passed over. */
+static const char *project_venv(Arena *arena, const char *folder)
+{
+    for (; folder[0] == '/'; folder = path_folder(arena, folder)) {
+        const char *venv = path_join(arena, folder, ".venv");
+        const char *executable = interpreter_of_environment(arena, venv);
+        if (executable &&
+            file_is_trusted(arena, file_real_path(arena, path_folder(arena, executable))))
+            return executable;
+        if (str_equal(folder, "/"))
+            break;
+    }
+    return NULL;
+}
+
+PythonChoice python_choice_default(Facts *facts, const Variables *variables,
+                                   const char *working_folder, const StringList *frameworks)
+{
+    Arena *arena = facts->arena;
+    const char *search_path = variables_get(variables, "PATH");
+    const char *found = NULL;
+    if ((found = in_variable(arena, variables, "VIRTUAL_ENV")))
+        return (PythonChoice){found, "the active virtual environment"};
+    if ((found = active_conda(arena, variables)))
+        return (PythonChoice){found, "the active conda environment"};
+    if ((found = beside_self(facts, frameworks)))
+        return (PythonChoice){found, "cudacheck is installed in it"};
+    if ((found = project_venv(arena, working_folder)))
+        return (PythonChoice){found, "the project's .venv"};
+    if ((found = file_find_program(arena, search_path, "python3")))
+        return (PythonChoice){found, "python3 on PATH"};
+    return (PythonChoice){file_find_program(arena, search_path, "python"), "python on PATH"};
+}

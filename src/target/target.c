@@ -1,0 +1,194 @@
+#include "cudacheck/target/target.h"
+
+#include "cudacheck/base/path.h"
+#include "cudacheck/cli/commands.h"
+#include "cudacheck/cli/target_subject.h"
+#include "cudacheck/frameworks/elf_consumer.h"
+#include "cudacheck/frameworks/registry.h"
+#include "cudacheck/scan/interpreter.h"
+#include "cudacheck/system/self.h"
+#include "cudacheck/target/python_choice.h"
+
+#include <string.h>
+
+static const char *find_interpreter(Arena *arena, const Scenario *scenario, const char *given,
+                                    const char **executable)
+{
+    const char *path =
+        path_join(arena, scenario->working_folder, path_without_trailing_slashes(arena, given));
+    const FileInfo info = file_info(path);
+    if (info.kind == FILE_FOLDER) {
+        *executable = interpreter_of_environment(arena, path);
+        return *executable
+                   ? NULL
+                   : str_format(arena, "%s is not a Python environment: it has no bin/python",
+                                given);
+    }
+    if (info.kind != FILE_ABSENT) {
+        *executable = path;
+        return file_is_executable(path)
+                   ? NULL
+                   : str_format(arena, "%s is not a Python interpreter: it cannot be executed",
+                                given);
+    }
+    if (!strchr(given, '/'))
+        *executable = file_find_program(arena, variables_get(&scenario->variables, "PATH"), given);
+    else if (interpreter_has_usual_name(path) && interpreter_is_in_venv(arena, path))
+        *executable = path; /* a venv whose Python is gone */
+    return *executable ? NULL : str_format(arena, "%s: %s", given, strerror(info.error));
+}
+
+static const char *check_elf_file(Facts *facts, const char *given, const char *path)
+{
+    const ElfFile *file = elf_store_get(&facts->files, path);
+    switch (file->state) {
+    case ELF_USABLE:
+        return NULL;
+    case ELF_ABSENT:
+        return str_format(facts->arena, "%s: %s", given, strerror(file->info.error));
+    case ELF_UNREADABLE:
+        return str_format(facts->arena, "%s cannot be read", given);
+    case ELF_OTHER_CLASS:
+    case ELF_OTHER_MACHINE:
+        return str_format(facts->arena, "%s was built for another architecture", given);
+    case ELF_BROKEN:
+        break;
+    }
+    if (str_ends(given, ".py") || str_ends(given, ".ipynb"))
+        return str_format(
+            facts->arena,
+            "%s is not an ELF file; run cudacheck without it to check its environment", given);
+    return str_format(facts->arena, "%s %s%s", given, file->defect,
+                      strstr(file->defect, "ELF") ? "" : ", so it is not a usable ELF file");
+}
+
+/* Sorts the FILE arguments into ELF files and a Python. */
+static const char *sort_files(Facts *facts, const Options *options, Scenario *scenario,
+                              const char **python)
+{
+    Arena *arena = facts->arena;
+    LIST_EACH (given, &options->files) {
+        const char *path = path_join(arena, scenario->working_folder, *given);
+        if (file_is_folder(path) || interpreter_has_usual_name(path)) {
+            if (*python)
+                return str_format(arena, "two Python environments given: %s and %s", *python,
+                                  *given);
+            *python = *given;
+            continue;
+        }
+        const char *complaint = check_elf_file(facts, *given, path);
+        if (complaint)
+            return complaint;
+        LIST_PUSH(arena, &scenario->files, *given);
+    }
+    return scenario->files.count && options->imports.count
+               ? "--import cannot be combined with a FILE"
+               : NULL;
+}
+
+/* Files need a Python only if one of them is an extension module. */
+static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
+{
+    Arena *arena = facts->arena;
+    bool is_needed = !scenario->files.count;
+    LIST_EACH (given, &scenario->files) {
+        const char *path = path_join(arena, scenario->working_folder, *given);
+        if (!elf_consumer_runs_in_python(elf_store_get(&facts->files, path)))
+            continue;
+        is_needed = true;
+        const char *around = interpreter_around(arena, path);
+        if (around && file_is_trusted(arena, file_real_path(arena, path_folder(arena, around))))
+            return (PythonChoice){around, "the file is installed in it"};
+    }
+    const StringList frameworks = registry_names(arena);
+    return is_needed ? python_choice_default(facts, &scenario->variables, scenario->working_folder,
+                                             &frameworks)
+                     : (PythonChoice){0};
+}
+
+static const char *find_clash(Arena *arena, const Options *options)
+{
+    const char *option = options->pid ? "--pid" : "--kernel";
+    const char *other = options->pid && options->kernel ? "--kernel"
+                        : options->python               ? "--python"
+                        : options->files.count          ? "a FILE"
+                                                        : NULL;
+    return other ? str_format(arena, "%s cannot be combined with %s", option, other) : NULL;
+}
+
+/* Two names of one interpreter are one environment only if they lie in the same folder. */
+static void compare_pythons(Arena *arena, const Python *python, const char *in_shell,
+                            Subject *subject)
+{
+    const char *there = python->executable;
+    if (!in_shell || !file_is_same(there, in_shell) ||
+        !file_is_same(path_folder(arena, there), path_folder(arena, in_shell)))
+        LIST_PUSH(arena, &subject->differences, (Difference){"python", there, in_shell});
+}
+
+static const char *resolve_subject(Facts *facts, const Options *options, Scenario *scenario)
+{
+    Arena *arena = facts->arena;
+    const char *complaint = find_clash(arena, options);
+    if (complaint)
+        return complaint;
+    const Variables shell = scenario->variables;
+    const char *shell_python = choose_python(facts, scenario).executable;
+    Subject *subject = ARENA_NEW(arena, Subject);
+    complaint = options->pid
+                    ? target_process(facts, options->pid, scenario, subject)
+                    : target_kernel(facts, options->kernel, shell_python, scenario, subject);
+    if (complaint)
+        return complaint;
+
+    scenario->subject = subject;
+    subject->had_imports = scenario->imports.count;
+    if (subject->is_unreachable)
+        scenario->imports = (StringList){0};
+    subject->differences = target_differences(arena, &scenario->variables, &shell);
+    if (scenario->python)
+        compare_pythons(arena, scenario->python, shell_python, subject);
+    return NULL;
+}
+
+/* What these commands start is a new process, so of a caller only its interpreter counts. */
+static bool starts_afresh(const Command *command)
+{
+    return command == &command_env || command == &command_run || command == &command_verify;
+}
+
+const char *target_resolve(Facts *facts, const Options *options, const Variables *variables,
+                           Scenario *scenario)
+{
+    Arena *arena = facts->arena;
+    *scenario = (Scenario){*variables,
+                           self_working_folder(arena),
+                           .imports = options->imports,
+                           .driver = options->driver,
+                           .gpus = options->gpus,
+                           .requires_gpu = options->requires_gpu};
+    if (options->pid || options->kernel)
+        return resolve_subject(facts, options, scenario);
+
+    const char *given = options->python;
+    if (options->caller && !given && !options->files.count) {
+        if (!starts_afresh(options->command))
+            return target_caller(facts, options->caller, scenario, ARENA_NEW(arena, Subject));
+        given = options->caller->python->executable;
+    }
+    const char *complaint = sort_files(facts, options, scenario, &given);
+    PythonChoice choice = {.reason = "given on the command line"};
+    if (!complaint && given)
+        complaint = find_interpreter(arena, scenario, given, &choice.executable);
+    if (complaint)
+        return complaint;
+
+    if (!given)
+        choice = choose_python(facts, scenario);
+    if (choice.executable) {
+        Python *python = python_inspect(facts, choice.executable, variables);
+        python->chosen_as = choice.reason;
+        scenario->python = python;
+    }
+    return NULL;
+}

@@ -1,0 +1,35 @@
+#include "cudacheck/target/variants.h"
+
+#include "cudacheck/scan/python.h"
+
+static bool changes_module_path(const Variables *before, const Variables *after)
+{
+    static const char *const names[] = {"PYTHONPATH", "PYTHONNOUSERSITE", "PYTHONUSERBASE"};
+    ARRAY_EACH (name, names)
+        if (!str_equal(variables_get(before, *name), variables_get(after, *name)))
+            return true;
+    return false;
+}
+
+/* A fix on trial must not make the interpreter load a library that nobody has chosen. */
+static Variables with_libraries_of(Arena *arena, Variables variables, const Variables *before)
+{
+    static const char *const names[] = {"LD_LIBRARY_PATH", "LD_PRELOAD"};
+    ARRAY_EACH (name, names)
+        variables = variables_with(arena, &variables, *name, variables_get(before, *name));
+    return variables;
+}
+
+Scenario scenario_restarted(Facts *facts, const Scenario *scenario, const Variables *variables)
+{
+    Scenario restarted = *scenario;
+    restarted.variables = *variables;
+    restarted.mapped = (LinkMappedList){0};
+    const Python *python = scenario->python;
+    /* An interpreter that was not run before, perhaps for want of trust, is not run now. */
+    if (python && !python->problem && changes_module_path(&scenario->variables, variables)) {
+        const Variables asked = with_libraries_of(facts->arena, *variables, &scenario->variables);
+        restarted.python = python_inspect(facts, python->executable, &asked);
+    }
+    return restarted;
+}
