@@ -51,3 +51,12 @@ void map_put(Arena *arena, Map *map, const char *key, void *value)
     map->count += !entry->key;
     *entry = (struct MapEntry){key, hash, value};
 }
+
+Map map_clone(Arena *arena, const Map *map)
+{
+    Map clone = *map;
+    const size_t size = map->capacity * sizeof *map->entries;
+    if (size)
+        clone.entries = memcpy(arena_alloc(arena, size), map->entries, size);
+    return clone;
+}

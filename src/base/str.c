@@ -65,6 +65,14 @@ char *str_until(Arena *arena, const char *string, const char *stops)
     return str_slice(arena, string, strcspn(string, stops));
 }
 
+char *str_lower(Arena *arena, const char *string)
+{
+    char *lower = str_copy(arena, string);
+    for (char *letter = lower; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return lower;
+}
+
 char *str_trim(Arena *arena, const char *string)
 {
     while (isspace((unsigned char)*string))
@@ -98,6 +106,16 @@ StringList str_split(Arena *arena, const char *string, const char *separators)
 StringList str_words(Arena *arena, const char *string, const char *separators)
 {
     return split(arena, string, separators, false);
+}
+
+bool str_is_among(const char *word, const char *words)
+{
+    for (size_t length = 0; word && str_is_set(words); words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (strncmp(words, word, length) == 0 && !word[length])
+            return true;
+    }
+    return false;
 }
 
 StringList str_split_at_nuls(Arena *arena, const char *bytes, size_t size)

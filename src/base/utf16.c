@@ -1,43 +1,35 @@
 #include "cudacheck/base/utf16.h"
 
-enum {
-    SNIFFED_BYTES = 4096
-};
+#include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <string.h>
 
-int utf16_high_byte(const unsigned char *bytes, size_t size)
+const char *utf16_encoding(const char *bytes, size_t size)
 {
-    if (size >= 2 &&
-        ((bytes[0] == 0xFF && bytes[1] == 0xFE) || (bytes[0] == 0xFE && bytes[1] == 0xFF)))
-        return bytes[0] == 0xFF;
-    size_t zeros[2] = {0};
-    const size_t count = size < SNIFFED_BYTES ? size : SNIFFED_BYTES;
-    for (size_t at = 0; at < count; at++)
-        zeros[at % 2] += !bytes[at];
-    const int high = zeros[1] > zeros[0];
-    return zeros[high] > count / 4 && zeros[!high] < count / 8 ? high : -1;
+    if (size < 2)
+        return NULL;
+    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]))
+        return "UTF-16LE";
+    return memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
 }
 
-static void add_character(Text *text, uint32_t code)
+bool utf16_append(Text *text, const char *encoding, const char *bytes, size_t *size)
 {
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    const size_t last = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    char bytes[4];
-    for (size_t i = last; i > 0; i--, code >>= 6)
-        bytes[i] = (char)(0x80 | (code & 0x3F));
-    bytes[0] = (char)(leads[last] | code);
-    text_add_bytes(text, bytes, last + 1);
-}
-
-void utf16_decode(Utf16 *decoder, const unsigned char *bytes, size_t size, Text *text)
-{
-    for (size_t at = 0; at + 1 < size; at += 2) {
-        const unsigned char *pair = bytes + at;
-        const uint32_t unit = (uint32_t)pair[decoder->high_byte] << 8 | pair[!decoder->high_byte];
-        const uint32_t lead = decoder->lead;
-        decoder->lead = (unit & 0xFC00) == 0xD800 ? unit : 0;
-        if (lead && (unit & 0xFC00) == 0xDC00)
-            add_character(text, 0x10000 + ((lead & 0x3FF) << 10 | (unit & 0x3FF)));
-        else if (!decoder->lead)
-            add_character(text, unit);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return false;
+    for (int error = 0; *size && error != EINVAL;) {
+        char block[4096];
+        char *end = block;
+        size_t room = sizeof block;
+        error = iconv(converter, (char **)&bytes, size, &end, &room) == SIZE_MAX ? errno : 0;
+        text_add_bytes(text, block, (size_t)(end - block));
+        if (error == EILSEQ) {
+            bytes += 2;
+            *size -= 2;
+        }
     }
+    iconv_close(converter);
+    return true;
 }

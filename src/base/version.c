@@ -21,6 +21,16 @@ Version version_parse(const char *text)
     return version;
 }
 
+Version version_of(int major, int minor)
+{
+    return (Version){.depth = VERSION_MINOR, .part = {major, minor}};
+}
+
+Version version_of_major(int major)
+{
+    return (Version){.depth = major > 0 ? VERSION_MAJOR : 0, .part = {major > 0 ? major : 0}};
+}
+
 bool version_known(Version version)
 {
     return version.depth > 0;

@@ -1,3 +1,4 @@
+#include "cudacheck/base/utf16.h"
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/explain/causes.h"
 #include "cudacheck/fix/advice.h"
@@ -12,6 +13,17 @@ enum {
     INPUT_LIMIT_MIB = 256
 };
 
+static const char *convert_utf16(Arena *arena, FileBytes *text)
+{
+    const char *encoding = utf16_encoding(text->bytes, text->size);
+    Text utf8 = text_new(arena);
+    if (encoding && !utf16_append(&utf8, encoding, text->bytes, &text->size))
+        return "the input is " UTF16_UNSUPPORTED;
+    if (encoding)
+        *text = (FileBytes){utf8.bytes, utf8.length};
+    return NULL;
+}
+
 /* Returns a one-line complaint, or NULL. */
 static const char *read_text(Arena *arena, const StringList *words, FileBytes *text)
 {
@@ -24,7 +36,7 @@ static const char *read_text(Arena *arena, const StringList *words, FileBytes *t
         fputs("Paste the message, then press Enter and Ctrl-D.\n", stderr);
     *text = input_read(arena, (size_t)INPUT_LIMIT_MIB << 20);
     if (text->bytes)
-        return NULL;
+        return convert_utf16(arena, text);
     if (errno != EFBIG)
         return str_format(arena, "cannot read standard input: %s", strerror(errno));
     return str_format(arena,

@@ -19,7 +19,7 @@ enum {
 
 static bool links_cuda(Facts *facts, const char *program)
 {
-    const ElfFile *file = elf_store_get(&facts->files, program);
+    const ElfFile *file = facts_elf(facts, program);
     LIST_EACH (name, &file->needed)
         if (nvidia_library_of_file(*name) || str_starts(*name, "libtorch"))
             return true;

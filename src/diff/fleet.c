@@ -1,5 +1,7 @@
 #include "cudacheck/diff/fleet.h"
 
+#include "cudacheck/base/json_read.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,7 +32,7 @@ static Group *group_for(Fleet *fleet, Arena *scratch, const Profile *profile)
 
 static Member member_of(Arena *arena, const cJSON *report, Source source)
 {
-    const char *host = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(report, "host"));
+    const char *host = cJSON_GetStringValue(json_member(report, "host"));
     Member member = {str_is_set(host) ? str_copy(arena, host) : NULL, source.text, source};
     /* pdsh's name for a host is the one that the user typed, and holds inside a container. */
     if (*source.label && !label_is_task(source.label))
@@ -43,7 +45,7 @@ static Member member_of(Arena *arena, const cJSON *report, Source source)
 void fleet_add(Fleet *fleet, Source source, const char *json)
 {
     cJSON *root = cJSON_ParseWithOpts(json, NULL, true);
-    const cJSON *inner = cJSON_GetObjectItemCaseSensitive(root, "report"); /* as verify has it */
+    const cJSON *inner = json_member(root, "report"); /* as verify has it */
     const cJSON *report = cJSON_IsObject(inner) ? inner : root;
     Arena *scratch = arena_create();
     Profile profile = {0};

@@ -1,6 +1,7 @@
 #include "cudacheck/diff/profile.h"
 
 #include "cudacheck/analysis/schema.h"
+#include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/base/text.h"
 #include "cudacheck/nvidia/gpus.h"
@@ -19,7 +20,7 @@ typedef struct {
 /* `types` is a set of cJSON's. After a fault this returns NULL, which all of cJSON takes. */
 static const cJSON *required(Reader *reader, const cJSON *object, const char *key, int types)
 {
-    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+    const cJSON *item = json_member(object, key);
     if (item && item->type & types)
         return item;
     reader->fault = reader->fault ? reader->fault : key;
@@ -38,7 +39,7 @@ static const char *string_or(Reader *reader, const cJSON *object, const char *ke
 
 static const char *optional(const cJSON *object, const char *key)
 {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    return cJSON_GetStringValue(json_member(object, key));
 }
 
 static void add(Reader *reader, Trait trait)
@@ -92,7 +93,7 @@ static const char *describe_gpus(Reader *reader, const cJSON *gpus)
 static const char *describe_consumer(Reader *reader, const cJSON *consumer)
 {
     const char *version = string_or(reader, consumer, "version", "present");
-    const char *cuda = optional(cJSON_GetObjectItemCaseSensitive(consumer, "built_for"), "cuda");
+    const char *cuda = optional(json_member(consumer, "built_for"), "cuda");
     const char *build = optional(consumer, "build");
     if (build && !str_equal(build, "cuda"))
         return str_format(reader->arena, "%s (%s build)", version, build);
@@ -126,8 +127,7 @@ static void add_traits(Reader *reader, const cJSON *report)
     const cJSON *findings = required(reader, report, "findings", cJSON_Array);
     const cJSON *item = NULL;
     cJSON_ArrayForEach(item, consumers) add_consumer(reader, item);
-    cJSON_ArrayForEach(
-        item, findings) if (!cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(item, "ignored")))
+    cJSON_ArrayForEach(item, findings) if (!cJSON_IsTrue(json_member(item, "ignored")))
         add(reader, (Trait){TRAIT_FINDING, string_or(reader, item, "code", NULL), "",
                             string_or(reader, item, "severity", NULL)});
 }
@@ -170,7 +170,7 @@ static Profile merged(Arena *arena, const Profile *traits)
 
 const char *profile_read(Arena *arena, const cJSON *report, Profile *profile)
 {
-    const cJSON *schema = cJSON_GetObjectItemCaseSensitive(report, "schema");
+    const cJSON *schema = json_member(report, "schema");
     if (!cJSON_IsNumber(schema))
         return "not a report of cudacheck: it has no \"schema\" number";
     /* Additions keep the number, so another one means that known keys have changed. */

@@ -53,22 +53,24 @@ static const char *take_lines(Lines *lines, size_t seen)
 
 static const char *take_all(Lines *lines, int descriptor)
 {
-    unsigned char block[BLOCK_SIZE];
-    Utf16 decoder = {0};
-    ssize_t count = sizeof block;
-    for (size_t total = 0; count == sizeof block; total += sizeof block) {
+    char block[BLOCK_SIZE];
+    const char *encoding = NULL;
+    size_t kept = 0; /* the start of a UTF-16 character that the next read completes */
+    for (size_t total = 0, size = sizeof block; size == sizeof block; total += size) {
         if (total >= (size_t)INPUT_LIMIT_MIB << 20)
             return str_format(lines->pending.arena, "larger than %d MiB", INPUT_LIMIT_MIB);
-        count = input_fill(descriptor, block, sizeof block);
+        const ssize_t count = input_fill(descriptor, block + kept, sizeof block - kept);
         if (count < 0)
             return strerror(errno);
-        if (!total)
-            decoder.high_byte = utf16_high_byte(block, (size_t)count);
+        size = kept + (size_t)count;
+        encoding = total ? encoding : utf16_encoding(block, size);
+        kept = encoding ? size : 0;
         const size_t seen = lines->pending.length;
-        if (decoder.high_byte < 0)
-            text_add_bytes(&lines->pending, (const char *)block, (size_t)count);
-        else
-            utf16_decode(&decoder, block, (size_t)count, &lines->pending);
+        if (!encoding)
+            text_add_bytes(&lines->pending, block, size);
+        else if (!utf16_append(&lines->pending, encoding, block, &kept))
+            return UTF16_UNSUPPORTED;
+        memmove(block, block + size - kept, kept);
         const char *problem = take_lines(lines, seen);
         if (problem)
             return problem;

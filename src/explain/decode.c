@@ -49,10 +49,10 @@ static void describe_cudnn(Arena *arena, Match *match, bool is_exact)
     const int minor = match->built.part[1];
     match->lowest = version_cut(match->built, VERSION_MINOR);
     if (is_exact || major < 7) {
-        match->below = (Version){VERSION_MINOR, {major, minor + 1}};
+        match->below = version_of(major, minor + 1);
         match->needed = str_format(arena, "cuDNN %d.%d.x; a newer one is wrong too", major, minor);
     } else {
-        match->below = (Version){VERSION_MAJOR, {major + 1}};
+        match->below = version_of_major(major + 1);
         match->needed = str_format(arena, "cuDNN %d.%d or a later %d.x", major, minor, major);
     }
 }
@@ -177,7 +177,7 @@ void decode_nvjitlink(Arena *arena, Match *match)
     match->lowest = version_parse(match->values.built);
     if (!version_known(match->lowest))
         return;
-    match->below = (Version){VERSION_MINOR, {match->lowest.part[0], 1000}};
+    match->below = version_of(match->lowest.part[0], 1000);
     match->needed = str_format(arena, "nvJitLink %s or a later %d.x",
                                version_text(arena, match->lowest), match->lowest.part[0]);
 }
@@ -197,8 +197,7 @@ static const char *toolkits_with(Arena *arena, const NvidiaLibrary *library, con
     StringList majors = {0};
     for (int major = 10; major <= 13; major++)
         for (int minor = 0; minor < 10; minor++)
-            if (str_equal(file,
-                          nvidia_soname(arena, library, (Version){VERSION_MINOR, {major, minor}})))
+            if (str_equal(file, nvidia_soname(arena, library, version_of(major, minor))))
                 strings_add(arena, &majors, str_format(arena, "%d", major));
     return majors.count ? strings_enumerate(arena, &majors) : NULL;
 }

@@ -44,24 +44,12 @@ static bool is_kept(char byte)
     return isalnum((unsigned char)byte) || (byte && strchr("._+-/", byte));
 }
 
-/* A copy in UTF-8, without NULs. Surrogates stay unpaired, as no message has one. */
-static char *as_utf8(Arena *arena, const unsigned char *bytes, size_t size)
+static char *without_nuls(Arena *arena, const char *bytes, size_t size)
 {
-    const int high = utf16_high_byte(bytes, size);
-    char *text = arena_alloc(arena, (high < 0 ? size : size / 2 * 3) + 1);
-    char *out = text;
-    for (size_t at = 0; high < 0 && at < size; at++)
-        if (bytes[at])
-            *out++ = (char)bytes[at];
-    for (size_t at = 0; high >= 0 && at + 1 < size; at += 2) {
-        const int unit = bytes[at + (size_t)high] << 8 | bytes[at + !high];
-        if (unit >= 0x800)
-            *out++ = (char)(0xE0 | unit >> 12);
-        if (unit >= 0x80)
-            *out++ = (char)(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3F) : 0xC0 | unit >> 6);
-        if (unit)
-            *out++ = (char)(unit >= 0x80 ? 0x80 | (unit & 0x3F) : unit);
-    }
+    char *text = arena_alloc(arena, size + 1);
+    for (char *out = text; size > 0; bytes++, size--)
+        if (*bytes)
+            *out++ = *bytes;
     return text;
 }
 
@@ -140,7 +128,7 @@ static void add_line(Paste *paste, const char *line, const char *end)
 
 Paste paste_read(Arena *arena, const char *bytes, size_t size)
 {
-    char *text = as_utf8(arena, (const unsigned char *)bytes, size);
+    char *text = without_nuls(arena, bytes, size);
     simplify(text);
     regex_t prefix;
     arena_require(regcomp(&prefix, line_prefix, REG_EXTENDED) == 0 ? &prefix : NULL);

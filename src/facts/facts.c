@@ -1,6 +1,7 @@
 #include "cudacheck/facts/facts.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/base/text.h"
 #include "cudacheck/system/self.h"
 
 #include <errno.h>
@@ -17,32 +18,59 @@ Facts *facts_create(Arena *arena, const struct Framework *const *frameworks, Pro
                     double timeout_seconds)
 {
     Facts *facts = ARENA_NEW(arena, Facts);
-    *facts = (Facts){arena,      frameworks,      self_executable(arena),
-                     probe_mode, timeout_seconds, {.arena = arena}};
+    *facts = (Facts){.arena = arena,
+                     .frameworks = frameworks,
+                     .self = self_executable(arena),
+                     .probe_mode = probe_mode,
+                     .timeout_seconds = timeout_seconds,
+                     .files = ARENA_NEW(arena, ElfStore),
+                     .real_paths = ARENA_NEW(arena, Map),
+                     .writers = ARENA_NEW(arena, Map)};
+    facts->files->arena = arena;
     return facts;
+}
+
+Memo facts_memo(Facts *facts, size_t size, const char *key_format, ...)
+{
+    Text key = text_new(facts->arena);
+    va_list arguments;
+    va_start(arguments, key_format);
+    text_vformat(&key, key_format, arguments);
+    va_end(arguments);
+
+    void *value = map_get(&facts->memos, key.bytes);
+    if (value)
+        return (Memo){.value = value};
+    value = arena_alloc(facts->arena, size);
+    map_put(facts->arena, &facts->memos, key.bytes, value);
+    return (Memo){.value = value, .is_new = true};
+}
+
+const ElfFile *facts_elf(Facts *facts, const char *path)
+{
+    return elf_store_get(facts->files, path);
 }
 
 Linker *facts_linker(Facts *facts, const char *program, const Variables *variables)
 {
-    const char *path = program ? elf_store_get(&facts->files, program)->interpreter : NULL;
+    const char *path = program ? facts_elf(facts, program)->interpreter : NULL;
     if (!path)
-        path = elf_store_get(&facts->files, facts->self)->interpreter;
+        path = facts_elf(facts, facts->self)->interpreter;
     if (!path)
         path = SYSTEM_LINKER;
 
-    Linker *linker = map_get(&facts->linkers, path);
-    if (!linker) {
-        linker = linker_inspect(&facts->files, path, variables);
-        map_put(facts->arena, &facts->linkers, path, linker);
-    }
-    return linker;
+    const Memo memo = facts_memo(facts, sizeof(Linker *), "linker %s", path);
+    Linker **linker = memo.value;
+    if (memo.is_new)
+        *linker = linker_inspect(facts->files, path, variables);
+    return *linker;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each part of the path
 const char *facts_real_path(Facts *facts, const char *path)
 {
     Arena *arena = facts->arena;
-    const char *real = map_get(&facts->real_paths, path);
+    const char *real = map_get(facts->real_paths, path);
     if (real)
         return real;
     const char *name = path_name(path);
@@ -54,51 +82,29 @@ const char *facts_real_path(Facts *facts, const char *path)
                : str_equal(name, ".") ? folder
                                       : path_join(arena, folder, name);
     }
-    map_put(arena, &facts->real_paths, path, (void *)real);
+    map_put(arena, facts->real_paths, path, (void *)real);
     return real;
 }
 
 bool facts_is_folder(Facts *facts, const char *path)
 {
-    return elf_store_get(&facts->files, path)->info.kind == FILE_FOLDER;
-}
-
-static const char *read_or_omit(Facts *facts, const char *path)
-{
-    const char *text = file_read_text(facts->arena, path);
-    if (text || errno == ENOENT || errno == ENOTDIR)
-        return text;
-    facts_omit(facts, path,
-               str_format(facts->arena, "was not read (%s)", file_read_failure(errno)));
-    return NULL;
+    return facts_elf(facts, path)->info.kind == FILE_FOLDER;
 }
 
 const char *facts_read_text(Facts *facts, const char *path)
 {
-    const char **text = map_get(&facts->texts, path);
-    if (!text) {
-        text = ARENA_NEW(facts->arena, const char *);
-        *text = read_or_omit(facts, path);
-        map_put(facts->arena, &facts->texts, path, (void *)text);
-    }
+    const Memo memo = facts_memo(facts, sizeof(char *), "text %s", path);
+    const char **text = memo.value;
+    if (memo.is_new && !(*text = file_read_text(facts->arena, path)) && errno != ENOENT &&
+        errno != ENOTDIR)
+        facts_omit(facts, path,
+                   str_format(facts->arena, "was not read (%s)", file_read_failure(errno)));
     return *text;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): once for each part of the path
 Writers facts_writers(Facts *facts, const char *real_path)
 {
-    if (real_path[0] != '/' || strlen(real_path) >= PATH_MAX)
-        return WRITERS_OTHER;
-    if (!real_path[1])
-        return WRITERS_TRUSTED;
-    Writers *writers = map_get(&facts->writers, real_path);
-    if (!writers) {
-        writers = ARENA_NEW(facts->arena, Writers);
-        const Writers above = facts_writers(facts, path_folder(facts->arena, real_path));
-        *writers = above == WRITERS_OTHER ? above : file_writers(real_path);
-        map_put(facts->arena, &facts->writers, real_path, writers);
-    }
-    return *writers;
+    return file_path_writers(facts->arena, facts->writers, real_path);
 }
 
 void facts_omit(Facts *facts, const char *path, const char *why)

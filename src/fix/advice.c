@@ -74,7 +74,7 @@ void advice_add(Facts *facts, const Analysis *analysis, const IgnoreList *ignore
         Finding *finding = *item;
         FixList fixes = {0};
         add_checked_fix(&search, finding, &fixes);
-        package_advice_add(facts, analysis, finding, &fixes);
+        package_advice_add(search.facts, analysis, finding, &fixes);
         LIST_EACH (own, &finding->fixes)
             LIST_PUSH(arena, &fixes, *own);
         if (!fixes.count)

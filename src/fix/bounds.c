@@ -51,7 +51,7 @@ static bool narrow_by(Bounds *bounds, const NvidiaLibrary *library, const Consum
     if (other->cudnn_rule != CUDNN_ANY)
         raise_lowest(bounds, built);
     if (other->cudnn_rule == CUDNN_MINOR_EQUAL)
-        lower_ceiling(bounds, (Version){VERSION_MINOR, {built.part[0], built.part[1] + 1}});
+        lower_ceiling(bounds, version_of(built.part[0], built.part[1] + 1));
     return !is_empty(bounds);
 }
 
@@ -103,7 +103,7 @@ Bounds bounds_for(Facts *facts, const Analysis *analysis, const Consumer *consum
     const NvidiaLibrary *library = wanted->library;
     Bounds bounds = {wanted->lowest, wanted->below};
     if (library->family == FAMILY_CUDNN && version_known(consumer->cudnn))
-        lower_ceiling(&bounds, (Version){VERSION_MAJOR, {consumer->cudnn.part[0] + 1}});
+        lower_ceiling(&bounds, version_of_major(consumer->cudnn.part[0] + 1));
     narrow_by(&bounds, library, consumer, consumer);
 
     const char *rival = NULL;

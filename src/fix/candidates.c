@@ -50,7 +50,7 @@ static bool is_system_folder(const Candidates *candidates, const char *folder)
 /* The linker has no way to escape its separators and tokens. */
 static bool can_be_offered(Arena *arena, const char *path)
 {
-    return !strpbrk(path, ":;$") && file_is_trusted(arena, file_real_path(arena, path));
+    return !strpbrk(path, ":;$") && file_is_trusted(arena, path);
 }
 
 /* A wrong library wants one of the better copies; missing ones want all of them. */

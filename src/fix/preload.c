@@ -247,8 +247,8 @@ static const char *plan_for(Planner *planner, FixSearch *search, const Finding *
 
 PreloadPlan preload_plan(Facts *facts, const Analysis *analysis, const IgnoreList *ignored)
 {
-    Planner planner = {facts, ignored, analysis};
     FixSearch search = fix_search_new(facts, analysis, ignored);
+    Planner planner = {search.facts, ignored, analysis};
     PreloadPlan preload = {0};
     LIST_EACH (item, &analysis->findings) {
         const Finding *finding = *item;

@@ -13,7 +13,9 @@ typedef LIST(VariableFix) VariableFixList;
 
 FixSearch fix_search_new(Facts *facts, const Analysis *analysis, const IgnoreList *ignored)
 {
-    return (FixSearch){facts, ignored, {.analysis = analysis}, .analyses_left = MOST_ANALYSES};
+    Facts *fork = copy_inventory_fork(facts);
+    fork->is_trying_fix = true;
+    return (FixSearch){fork, ignored, {.analysis = analysis}, .analyses_left = MOST_ANALYSES};
 }
 
 static const char *key_of(Arena *arena, const Variables *variables)
@@ -33,12 +35,11 @@ static const Analysis *analyse_with(FixSearch *search, const Variables *variable
         return analysis;
     search->analyses_left--;
 
-    search->facts->is_trying_fix = true;
     Scenario *scenario = ARENA_NEW(arena, Scenario);
     *scenario = scenario_restarted(search->facts, search->nothing.analysis->scenario, variables);
     analysis = ARENA_NEW(arena, Analysis);
     *analysis = analyse(search->facts, scenario);
-    search->facts->is_trying_fix = false;
+
     ignore_apply(search->ignored, &analysis->findings);
     map_put(arena, &search->analyses, key, analysis);
     return analysis;

@@ -39,7 +39,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *cupy)
     const char *jitify = find_module(arena, scenario, cupy, "cuda", "jitify");
     const char *runtime = find_module(arena, scenario, cupy, BACKENDS "api", "runtime");
     if (jitify)
-        consumer_learn_from_needs(cupy, elf_store_get(&facts->files, jitify));
+        consumer_learn_from_needs(cupy, facts_elf(facts, jitify));
     const char *wheel = str_after(consumer_read(arena, cupy, ".data/_wheel.json"), "\"cuda\": \"");
     if (!version_known(cupy->cuda) && wheel) {
         cupy->cuda = version_cut(version_parse(wheel), VERSION_MAJOR);
@@ -54,7 +54,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *cupy)
         consumer_give_up(cupy, "has no native modules for this Python");
         return;
     }
-    LIST_EACH (name, &elf_store_get(&facts->files, runtime)->needed)
+    LIST_EACH (name, &facts_elf(facts, runtime)->needed)
         if (str_starts(*name, "libamdhip"))
             cupy->build = BUILD_OTHER_GPU;
     if (cupy->build == BUILD_CUDA && !version_known(cupy->cuda))

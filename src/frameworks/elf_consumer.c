@@ -26,7 +26,7 @@ bool elf_consumer_runs_in_python(const ElfFile *file)
 
 static void start(Process *process, const Consumer *consumer)
 {
-    const ElfFile *file = elf_store_get(&process->facts->files, consumer->path);
+    const ElfFile *file = facts_elf(process->facts, consumer->path);
     if (is_program(file))
         return;
     if (consumer->program && libtorch_is_needed_by(file))
@@ -52,7 +52,7 @@ static bool shows_cuda(Facts *facts, const Scenario *scenario, const Consumer *c
 static void describe(Facts *facts, const Scenario *scenario, Consumer *consumer)
 {
     consumer->path = path_join(facts->arena, scenario->working_folder, consumer->name);
-    const ElfFile *file = elf_store_get(&facts->files, consumer->path);
+    const ElfFile *file = facts_elf(facts, consumer->path);
     if (is_program(file)) {
         consumer->program = consumer->path;
     } else if (!consumer->program || !elf_consumer_runs_in_python(file)) {

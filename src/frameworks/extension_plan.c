@@ -36,7 +36,7 @@ void extension_plan_describe(Facts *facts, Consumer *extension)
 {
     LIST_EACH (module, &extension->modules)
         if (!is_alternative(extension, *module))
-            consumer_learn_from_needs(extension, elf_store_get(&facts->files, *module));
+            consumer_learn_from_needs(extension, facts_elf(facts, *module));
     extension->preload_advice = "open them by path before the import, unless the package does";
 }
 

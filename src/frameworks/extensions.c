@@ -51,7 +51,7 @@ static unsigned need_of_name(const char *name)
 static unsigned needs_of(Finder *finder, const char *path)
 {
     unsigned needs = 0;
-    const ElfFile *file = elf_store_get(&finder->facts->files, path);
+    const ElfFile *file = facts_elf(finder->facts, path);
     LIST_EACH (name, &file->needed) {
         const unsigned direct = need_of_name(*name);
         Library *library = direct ? NULL : map_get(&finder->libraries, *name);
@@ -207,7 +207,7 @@ bool extension_needs_torch(Facts *facts, const Consumer *extension)
 {
     const NativeFileList *files = native_files_of(facts, extension->package);
     LIST_EACH (file, files)
-        if (libtorch_is_needed_by(elf_store_get(&facts->files, file->path)))
+        if (libtorch_is_needed_by(facts_elf(facts, file->path)))
             return true;
     const StringList required = package_dependencies(facts, extension->package, false);
     return strings_contain(&required, "torch");

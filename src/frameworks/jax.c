@@ -79,7 +79,7 @@ static void learn_versions(Facts *facts, const Python *python, Consumer *jax, co
     const Package *native = plugin ? plugin : jaxlib;
     const Version release = version_parse(native ? native->version : jax->version);
 
-    jax->cuda = (Version){VERSION_MAJOR, {layout->cuda_major}};
+    jax->cuda = version_of_major(layout->cuda_major);
     consumer_learn_cudnn_from_conda(facts, python, jax, "jaxlib");
     if (version_known(jax->cudnn))
         return;

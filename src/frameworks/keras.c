@@ -1,10 +1,9 @@
 #include "cudacheck/frameworks/keras.h"
 
+#include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/registry.h"
 #include "cudacheck/model/load_plan.h"
-
-#include <cjson/cJSON.h>
 
 static const char *configured_backend(Arena *arena, const Scenario *scenario)
 {
@@ -15,11 +14,8 @@ static const char *configured_backend(Arena *arena, const Scenario *scenario)
     if (!folder)
         return NULL;
     folder = path_join(arena, scenario->working_folder, folder);
-    cJSON *config = cJSON_Parse(file_read_text(arena, path_join(arena, folder, "keras.json")));
-    const cJSON *item = cJSON_GetObjectItemCaseSensitive(config, "backend");
-    const char *backend = cJSON_IsString(item) ? str_copy(arena, item->valuestring) : NULL;
-    cJSON_Delete(config);
-    return backend;
+    return json_string(
+        json_read(arena, file_read_text(arena, path_join(arena, folder, "keras.json"))), "backend");
 }
 
 const char *keras_backend_name(Arena *arena, const Scenario *scenario)

@@ -16,7 +16,7 @@ static void learn_versions(Facts *facts, Consumer *ort, const char *build_info)
     ort->cuda = version_parse(source_value(arena, build_info, "cuda_version"));
     if (version_known(ort->cuda))
         ort->built_for_source = "build_and_package_info.py";
-    consumer_learn_from_needs(ort, elf_store_get(&facts->files, provider(arena, ort, "cuda")));
+    consumer_learn_from_needs(ort, facts_elf(facts, provider(arena, ort, "cuda")));
 
     const Requirement wheel = package_requirement(facts, ort->package, "nvidia-cudnn");
     if (!version_known(ort->cudnn))

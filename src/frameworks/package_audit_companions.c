@@ -20,7 +20,7 @@ struct Companion {
 static const ElfFile *native_library(Facts *facts, const Companion *companion, const char *folder)
 {
     const char *path = file_glob_first(facts->arena, folder, companion->binary);
-    return path ? elf_store_get(&facts->files, path) : NULL;
+    return path ? facts_elf(facts, path) : NULL;
 }
 
 /* Wheels say 0.20.1+cu124. Other builds show the major alone, in the runtime that they need. */

@@ -39,7 +39,7 @@ static void start(Process *process, const Consumer *tensorrt)
     const Python *python = process->scenario->python;
     const char *module = find_module(arena, python, tensorrt);
     const char *libraries = python_find_package(arena, python, "tensorrt_libs");
-    LIST_EACH (name, &elf_store_get(&process->facts->files, module)->needed)
+    LIST_EACH (name, &facts_elf(process->facts, module)->needed)
         if (libraries && file_is_regular(path_join(arena, libraries, *name)))
             open_with_needs(process, tensorrt, path_join(arena, libraries, *name));
     process_require(process, NULL, module, LINK_NOW);

@@ -92,7 +92,7 @@ static void start(Process *process, const Consumer *torch)
 static void use_nvrtc(Process *process, const Consumer *torch, const LinkObject *caller)
 {
     const char *path = path_join(process->arena, torch->path, "lib/libcaffe2_nvrtc.so");
-    const ElfFile *shim = elf_store_get(&process->facts->files, path);
+    const ElfFile *shim = facts_elf(process->facts, path);
     LIST_EACH (name, &shim->needed)
         if (nvidia_library_is(nvidia_library_of_file(*name), "nvrtc"))
             process_require(process, caller, *name, LINK_NOW);

@@ -72,13 +72,11 @@ static bool add_from_record(Arena *arena, const Consumer *consumer, GpuCode *cod
 static void add_from_file(Facts *facts, const LinkObject *object, GpuCode *code)
 {
     Arena *arena = facts->arena;
-    const char *key = str_format(arena, "fatbins %s", file_identity(arena, object->file->info));
-    FatbinList *fatbins = map_get(&facts->answers, key);
-    if (!fatbins) {
-        fatbins = ARENA_NEW(arena, FatbinList);
+    const Memo memo = facts_memo(facts, sizeof(FatbinList), "fatbins %s",
+                                 file_identity(arena, object->file->info));
+    FatbinList *fatbins = memo.value;
+    if (memo.is_new)
         *fatbins = fatbin_read(arena, elf_file_section(object->file, ".nv_fatbin"));
-        map_put(arena, &facts->answers, key, fatbins);
-    }
     bool is_new = fatbins->count > 0;
     LIST_EACH (module, &code->modules)
         is_new = is_new && module->fatbins.items != fatbins->items;

@@ -5,9 +5,8 @@
 const char *consumer_python_program(Facts *facts, const Scenario *scenario)
 {
     const Python *python = scenario->python;
-    return python && elf_store_get(&facts->files, python->executable)->state == ELF_USABLE
-               ? python->executable
-               : NULL;
+    return python && facts_elf(facts, python->executable)->state == ELF_USABLE ? python->executable
+                                                                               : NULL;
 }
 
 Consumer *consumer_describe(Facts *facts, const Scenario *scenario, const Framework *framework,

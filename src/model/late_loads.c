@@ -28,7 +28,7 @@ static const Part cudnn9_parts[] = {
     {NULL},
 };
 
-static Version version_of(Process *process, const LinkObject *object)
+static Version probed_version(Process *process, const LinkObject *object)
 {
     LibraryCopy *copy = copy_at(process->facts, object->path);
     if (!copy)
@@ -47,7 +47,7 @@ static const char *choose_name(Process *process, const LinkObject *caller, const
     const char *soname = str_format(arena, "%s.%d", stem, major);
     if (major < 9)
         return soname;
-    const Version version = version_of(process, caller);
+    const Version version = probed_version(process, caller);
     StringList names = {0};
     for (int depth = version.depth; depth > VERSION_MAJOR; depth--)
         LIST_PUSH(
@@ -102,7 +102,7 @@ static void load_cudnn_parts(Process *process, const LinkObject *front, int majo
 static void load_nvrtc_builtins(Process *process, const Load *nvrtc)
 {
     const LinkObject *caller = nvrtc->request->object;
-    const Version version = version_of(process, caller);
+    const Version version = probed_version(process, caller);
     if (version.depth < VERSION_MINOR)
         return;
     const char *name =

@@ -27,7 +27,7 @@ static bool add_preloads(const Process *process, const Package *package, const L
                     ? native_files_find_shipped(process->facts, process->scenario->python, package,
                                                 (*need)->name)
                     : NULL;
-            if (path && elf_file_ends_search(elf_store_get(&process->facts->files, path)))
+            if (path && elf_file_ends_search(facts_elf(process->facts, path)))
                 strings_add(process->arena, preloads, path);
         }
     }

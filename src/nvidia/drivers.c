@@ -77,7 +77,7 @@ Version driver_newest_ptx(Version cuda)
     if (cuda.depth < VERSION_MINOR || cuda.part[0] < 11)
         return (Version){0};
     const bool lags = cuda.part[0] == 12 && cuda.part[1] >= 6;
-    return (Version){VERSION_MINOR, {cuda.part[0] - 4, cuda.part[1] - lags}};
+    return version_of(cuda.part[0] - 4, cuda.part[1] - lags);
 }
 
 Version driver_cuda_for_ptx(Version ptx)
@@ -85,7 +85,7 @@ Version driver_cuda_for_ptx(Version ptx)
     if (ptx.part[0] < 7)
         return (Version){0};
     const bool lags = ptx.part[0] == 8 && ptx.part[1] >= 6;
-    return (Version){VERSION_MINOR, {ptx.part[0] + 4, ptx.part[1] + lags}};
+    return version_of(ptx.part[0] + 4, ptx.part[1] + lags);
 }
 
 const DriverError *driver_error(int code)

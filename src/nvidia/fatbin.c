@@ -50,8 +50,7 @@ static void add_target(Arena *arena, GpuTargetList *targets, FileBytes entry)
     if (flags & (FLAG_ONE_GPU | FLAG_FAMILY))
         target.variant = flags & FLAG_ONE_GPU ? 'a' : 'f';
     if (target.is_ptx)
-        target.ptx_version =
-            (Version){VERSION_MINOR, {(int)field(entry, 26, 2), (int)field(entry, 24, 2)}};
+        target.ptx_version = version_of((int)field(entry, 26, 2), (int)field(entry, 24, 2));
     LIST_PUSH(arena, targets, target);
 }
 

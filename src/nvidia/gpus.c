@@ -87,8 +87,7 @@ static Gpu with_capability(int major, int minor)
     /* No other kind of GPU has these. */
     const bool is_data_center =
         (major >= 8 && major <= 10 && minor == 0) || (major == 10 && minor == 3);
-    return (Gpu){NULL,
-                 {VERSION_MINOR, {major, minor}},
+    return (Gpu){NULL, version_of(major, minor),
                  is_data_center ? GPU_CLASS_DATA_CENTER : GPU_CLASS_UNKNOWN};
 }
 

@@ -10,7 +10,7 @@ Version packed_cuda(long number)
 {
     if (number <= 0 || number > LARGEST)
         return (Version){0};
-    return (Version){VERSION_MINOR, {(int)(number / 1000), (int)(number % 1000 / 10)}};
+    return version_of((int)(number / 1000), (int)(number % 1000 / 10));
 }
 
 Version packed_release(long number)
@@ -50,5 +50,5 @@ long packed_from_cudnn(Version version)
 
 Version packed_tenths(int number)
 {
-    return (Version){VERSION_MINOR, {number / 10, number % 10}};
+    return version_of(number / 10, number % 10);
 }

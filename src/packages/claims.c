@@ -1,9 +1,9 @@
 #include "cudacheck/packages/claims.h"
 
+#include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/packages/digest.h"
 
-#include <cjson/cJSON.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +50,7 @@ static void read_pip_record(Facts *facts, const Package *package, RecordedFileLi
 
 static const char *string_in(Arena *arena, const cJSON *object, const char *key)
 {
-    const char *value = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    const char *value = cJSON_GetStringValue(json_member(object, key));
     return value ? str_copy(arena, value) : NULL;
 }
 
@@ -58,7 +58,7 @@ static RecordedFile parse_conda_entry(Arena *arena, const Package *package, cons
 {
     cJSON *entry = cJSON_Parse(text);
     RecordedFile claim = {package, string_in(arena, entry, "_path"), -1};
-    const cJSON *size = cJSON_GetObjectItemCaseSensitive(entry, "size_in_bytes");
+    const cJSON *size = json_member(entry, "size_in_bytes");
     const bool is_as_packed = str_equal(string_in(arena, entry, "path_type"), "hardlink") &&
                               !string_in(arena, entry, "prefix_placeholder");
     if (is_as_packed && cJSON_IsNumber(size) && size->valuedouble >= 0 &&
@@ -89,10 +89,10 @@ const RecordedFileList *claims_of(Facts *facts, const Package *package)
 {
     Arena *arena = facts->arena;
     const char *key = str_format(arena, "claims %s", package->record);
-    RecordedFileList *claims = map_get(&facts->answers, key);
+    RecordedFileList *claims = map_get(&facts->memos, key);
     if (!claims) {
         claims = ARENA_NEW(arena, RecordedFileList);
-        map_put(arena, &facts->answers, key, claims);
+        map_put(arena, &facts->memos, key, claims);
         (package->kind == PACKAGE_CONDA ? read_conda_record : read_pip_record)(facts, package,
                                                                                claims);
     }
@@ -113,11 +113,11 @@ bool claim_has_digest(Facts *facts, const RecordedFile *claim)
 {
     Arena *arena = facts->arena;
     const char *key = str_format(arena, "digest %s %s", claim->digest, claim->path);
-    bool *matches = map_get(&facts->answers, key);
+    bool *matches = map_get(&facts->memos, key);
     if (!matches) {
         matches = ARENA_NEW(arena, bool);
         *matches = digest_matches(arena, claim->path, claim->digest);
-        map_put(arena, &facts->answers, key, matches);
+        map_put(arena, &facts->memos, key, matches);
     }
     return *matches;
 }

@@ -29,11 +29,11 @@ const NativeFileList *native_files_of(Facts *facts, const Package *package)
 {
     Arena *arena = facts->arena;
     const char *key = str_format(arena, "native files %s", package->record);
-    NativeFileList *files = map_get(&facts->answers, key);
+    NativeFileList *files = map_get(&facts->memos, key);
     if (files)
         return files;
     files = ARENA_NEW(arena, NativeFileList);
-    map_put(arena, &facts->answers, key, files);
+    map_put(arena, &facts->memos, key, files);
     if (is_pure_python(arena, package))
         return files;
 
@@ -64,11 +64,11 @@ static const PackageRefs *with_dependencies(Facts *facts, const Python *python,
 {
     Arena *arena = facts->arena;
     const char *key = str_format(arena, "dependencies %s", package->record);
-    PackageRefs *closure = map_get(&facts->answers, key);
+    PackageRefs *closure = map_get(&facts->memos, key);
     if (closure)
         return closure;
     closure = ARENA_NEW(arena, PackageRefs);
-    map_put(arena, &facts->answers, key, closure);
+    map_put(arena, &facts->memos, key, closure);
 
     Map seen = {0};
     map_put(arena, &seen, package->name, &seen);

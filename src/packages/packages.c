@@ -60,11 +60,11 @@ const PackageList *packages_in(Facts *facts, PackageKind kind, const char *folde
 {
     Arena *arena = facts->arena;
     const char *records = kind == PACKAGE_CONDA ? path_join(arena, folder, "conda-meta") : folder;
-    PackageList *packages = map_get(&facts->package_folders, records);
+    PackageList *packages = map_get(&facts->memos, records);
     if (packages)
         return packages;
     packages = ARENA_NEW(arena, PackageList);
-    map_put(arena, &facts->package_folders, records, packages);
+    map_put(arena, &facts->memos, records, packages);
 
     const StringList entries = file_list(arena, records);
     LIST_EACH (entry, &entries) {

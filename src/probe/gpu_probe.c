@@ -24,18 +24,14 @@ static Question *ask(Facts *facts, const LibraryCopy *driver, const Variables *v
     child->variables =
         variables_with(arena, &child->variables, "CUDA_FORCE_PRELOAD_LIBRARIES", "0");
 
-    const char *key = str_format(arena, "gpus %s %s", driver->path,
-                                 strings_join(arena, &child->variables.entries, " "));
-    Question *question = map_get(&facts->answers, key);
-    if (!question) {
-        if (!driver->was_probed && trust_objection(facts, driver))
-            return NULL;
-        question = ARENA_NEW(arena, Question);
+    Question *question = facts_memo(facts, sizeof(Question), "gpus %s %s", driver->path,
+                                    strings_join(arena, &child->variables.entries, " "))
+                             .value;
+    if (!question->child && (driver->was_probed || !trust_objection(facts, driver))) {
         question->child = child;
-        map_put(arena, &facts->answers, key, question);
         child_begin(arena, child);
     }
-    return question;
+    return question->child ? question : NULL;
 }
 
 static GpuAnswer read_answer(Arena *arena, const Child *child)

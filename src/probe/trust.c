@@ -22,7 +22,7 @@ const char *trust_library_path(Arena *arena, const LibraryCopy *copy)
 static void add_object(Walk *walk, const char *path, const LinkObject *parent)
 {
     Arena *arena = walk->facts->arena;
-    const ElfFile *file = elf_store_get(&walk->facts->files, path);
+    const ElfFile *file = facts_elf(walk->facts, path);
     LIST_EACH (known, &walk->objects)
         if ((*known)->file == file)
             return;

@@ -55,6 +55,5 @@ void rule_cudnn_mismatch(Judge *judge)
     const Version built = version_cut(consumer->cudnn, VERSION_MINOR);
     judge_want(judge, finding, front->library, built);
     if (consumer->cudnn_rule == CUDNN_MINOR_EQUAL)
-        finding->hints.wanted.items[0].below =
-            (Version){VERSION_MINOR, {built.part[0], built.part[1] + 1}};
+        finding->hints.wanted.items[0].below = version_of(built.part[0], built.part[1] + 1);
 }

@@ -92,7 +92,7 @@ static void advise_build(Judge *judge, Finding *finding, Version capability)
     const bool is_framework = consumer->framework->name && !consumer->is_extension;
     if (is_framework && last_major && consumer->cuda.part[0] >= last_major)
         finding->hints.other_build =
-            (OtherBuild){{VERSION_MAJOR, {last_major}}, .is_for_old_gpu = true};
+            (OtherBuild){version_of_major(last_major), .is_for_old_gpu = true};
     else if (is_framework && version_compare(consumer->cuda, first, consumer->cuda.depth) < 0)
         advise_newer_release(judge, finding, first);
     const char *limit =

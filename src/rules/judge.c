@@ -90,6 +90,6 @@ void judge_want(Judge *judge, Finding *finding, const NvidiaLibrary *library, Ve
     LIST_EACH (wanted, &finding->hints.wanted)
         if (wanted->library == library)
             return;
-    const Version below = {version_known(lowest) ? VERSION_MAJOR : 0, {lowest.part[0] + 1}};
+    const Version below = version_of_major(version_known(lowest) ? lowest.part[0] + 1 : 0);
     LIST_PUSH(judge->arena, &finding->hints.wanted, (Wanted){library, lowest, below});
 }

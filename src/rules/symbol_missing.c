@@ -71,8 +71,7 @@ static Version release_in_name(const char *symbol)
     const char *minor = suffix ? strchr(suffix + 1, '_') : NULL;
     if (!minor)
         return (Version){0};
-    return (Version){VERSION_MINOR,
-                     {version_parse(suffix + 1).part[0], version_parse(minor + 1).part[0]}};
+    return version_of(version_parse(suffix + 1).part[0], version_parse(minor + 1).part[0]);
 }
 
 static void want_newer(Judge *judge, Finding *finding, const Load *load,

@@ -44,7 +44,7 @@ static Version from_cudnn_sibling(Facts *facts, const LibraryCopy *copy)
     const NvidiaLibrary *part = nvidia_library_named(major > 8 ? "cudnn_graph" : "cudnn_ops_infer");
     const char *path = str_format(facts->arena, "%s/lib%s.so.%d",
                                   path_folder(facts->arena, copy->path), part->name, major);
-    return constant_in(elf_store_get(&facts->files, path), part);
+    return constant_in(facts_elf(facts, path), part);
 }
 
 static Version in_header(Arena *arena, const char *path, const char *prefix)
@@ -83,18 +83,13 @@ static bool settle(LibraryCopy *copy, Version version, VersionSource source)
     return true;
 }
 
-static Version major_only(int major)
-{
-    return major > 0 ? (Version){VERSION_MAJOR, {major}} : (Version){0};
-}
-
 /* Several SONAMEs, libcudnn.so.9 among them, are the same for two CUDA majors. */
 static Version cuda_built_for(const LibraryCopy *copy, bool package_matches_file)
 {
     if (copy->library->role == ROLE_DRIVER)
         return (Version){0};
     if (copy->library->follows_cuda)
-        return major_only(copy_major(copy));
+        return version_of_major(copy_major(copy));
     LIST_EACH (name, &copy->file->needed) {
         const NvidiaLibrary *needed = nvidia_library_of_file(*name);
         if (needed && needed->follows_cuda)
@@ -219,7 +214,7 @@ LibraryCopy *copy_at(Facts *facts, const char *path)
 {
     Arena *arena = facts->arena;
     const NvidiaLibrary *library = nvidia_library_of_file(path);
-    const ElfFile *file = library ? elf_store_get(&facts->files, path) : NULL;
+    const ElfFile *file = library ? facts_elf(facts, path) : NULL;
     if (!file || !elf_file_ends_search(file))
         return NULL;
 
@@ -248,4 +243,21 @@ const char *copy_version_text(Arena *arena, const LibraryCopy *copy)
 {
     return copy->version_source == SOURCE_FILE_NAME ? str_after(path_name(copy->path), ".so.")
                                                     : version_text(arena, copy->version);
+}
+
+Facts *copy_inventory_fork(const Facts *facts)
+{
+    Arena *arena = facts->arena;
+    Facts *fork = ARENA_NEW(arena, Facts);
+    *fork = *facts;
+    fork->memos = map_clone(arena, &facts->memos);
+    fork->copies_by_identity = (Map){0};
+    LIST_UNSHARE(arena, &fork->toolkits);
+    LIST_UNSHARE(arena, &fork->omissions);
+    LIST_UNSHARE(arena, &fork->copies);
+    LIST_EACH (copy, &fork->copies) {
+        *copy = memcpy(ARENA_NEW(arena, LibraryCopy), *copy, sizeof **copy);
+        map_put(arena, &fork->copies_by_identity, file_identity(arena, (*copy)->file->info), *copy);
+    }
+    return fork;
 }

@@ -1,8 +1,8 @@
 #include "cudacheck/scan/driver_file.h"
 
+#include "cudacheck/base/json_read.h"
 #include "cudacheck/nvidia/drivers.h"
 
-#include <cjson/cJSON.h>
 #include <string.h>
 
 static bool is_stub(const LibraryCopy *copy)
@@ -35,11 +35,10 @@ BranchList driver_file_branches(Arena *arena, const LibraryCopy *copy)
     if (!start)
         return branches;
     const char *json = str_slice(arena, start, note.size - (size_t)(start - note.bytes));
-    cJSON *description = cJSON_ParseWithOpts(json, NULL, false);
-    const cJSON *list = cJSON_GetObjectItemCaseSensitive(description, "driver");
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+    const cJSON *description = json_read(arena, json);
+    JSON_EACH (item, json_member(description, "driver"))
         if (cJSON_IsNumber(item))
             LIST_PUSH(arena, &branches, item->valueint);
-    cJSON_Delete(description);
+
     return branches;
 }

@@ -36,17 +36,13 @@ static void scan_driver_folders(Facts *facts)
 /* Each fix that is tried runs the scanner again, and only its new places need a look. */
 static bool is_new(Facts *facts, const char *kind, const char *name)
 {
-    const char *key = str_format(facts->arena, "scanned %s %s", kind, name);
-    if (map_get(&facts->answers, key))
-        return false;
-    map_put(facts->arena, &facts->answers, key, facts);
-    return true;
+    return facts_memo(facts, 1, "scanned %s %s", kind, name).is_new;
 }
 
 static void scan_folder(Facts *facts, const char *folder)
 {
     Arena *arena = facts->arena;
-    const FileInfo info = elf_store_get(&facts->files, folder)->info;
+    const FileInfo info = facts_elf(facts, folder)->info;
     if (info.kind != FILE_FOLDER || !is_new(facts, "folder", file_identity(arena, info)))
         return;
 

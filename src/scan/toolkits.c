@@ -1,11 +1,11 @@
 #include "cudacheck/scan/toolkits.h"
 
+#include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/nvidia/libraries.h"
 #include "cudacheck/nvidia/packed.h"
 #include "cudacheck/scan/source_text.h"
 
-#include <cjson/cJSON.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -28,12 +28,9 @@ static const char *const library_folders[] = {
 
 Version toolkit_listed_version(Arena *arena, const char *root, const char *component)
 {
-    cJSON *manifest = cJSON_Parse(file_read_text(arena, path_join(arena, root, "version.json")));
-    const cJSON *entry = cJSON_GetObjectItemCaseSensitive(manifest, component);
-    const Version version =
-        version_parse(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "version")));
-    cJSON_Delete(manifest);
-    return version;
+    const cJSON *manifest =
+        json_read(arena, file_read_text(arena, path_join(arena, root, "version.json")));
+    return version_parse(json_string(json_member(manifest, component), "version"));
 }
 
 static Version from_version_json(Arena *arena, const char *root)
@@ -85,10 +82,9 @@ const Toolkit *toolkit_at(Facts *facts, const char *root)
 {
     Arena *arena = facts->arena;
     root = facts_real_path(facts, root);
-    Toolkit *toolkit = map_get(&facts->toolkits_by_root, root);
-    if (!toolkit) {
-        toolkit = ARENA_NEW(arena, Toolkit);
-        map_put(arena, &facts->toolkits_by_root, root, toolkit);
+    const Memo memo = facts_memo(facts, sizeof(Toolkit), "toolkit %s", root);
+    Toolkit *toolkit = memo.value;
+    if (memo.is_new) {
         if (file_is_folder(root))
             toolkit->version = read_version(arena, root);
         if (version_known(toolkit->version) ||

@@ -88,16 +88,14 @@ static Version by_running(Facts *facts, const char *path, const Variables *varia
 Version tool_version(Facts *facts, const char *path, const Variables *variables)
 {
     Arena *arena = facts->arena;
-    const char *key = str_format(arena, "tool %s", path);
-    Version *version = map_get(&facts->answers, key);
-    if (version)
+    const Memo memo = facts_memo(facts, sizeof(Version), "tool %s", path);
+    Version *version = memo.value;
+    if (!memo.is_new)
         return *version;
-    version = ARENA_NEW(arena, Version);
-    map_put(arena, &facts->answers, key, version);
 
     *version = tool_recorded_version(facts, path);
     if (!version_known(*version)) {
-        const ElfFile *file = elf_store_get(&facts->files, path);
+        const ElfFile *file = facts_elf(facts, path);
         if (file->state == ELF_USABLE)
             *version = from_banner(arena, elf_file_section(file, ".rodata"));
     }

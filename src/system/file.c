@@ -90,14 +90,26 @@ Writers file_writers(const char *path)
     return S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) ? WRITERS_ADD_ONLY : WRITERS_OTHER;
 }
 
-bool file_is_trusted(Arena *arena, const char *real_path)
+// NOLINTNEXTLINE(misc-no-recursion): once for each part of the path
+Writers file_path_writers(Arena *arena, Map *known, const char *real_path)
 {
-    if (real_path[0] != '/')
-        return false;
-    for (const char *path = real_path; !str_equal(path, "/"); path = path_folder(arena, path))
-        if (file_writers(path) == WRITERS_OTHER)
-            return false;
-    return true;
+    if (real_path[0] != '/' || strlen(real_path) >= PATH_MAX)
+        return WRITERS_OTHER;
+    if (!real_path[1])
+        return WRITERS_TRUSTED;
+    Writers *writers = map_get(known, real_path);
+    if (!writers) {
+        writers = ARENA_NEW(arena, Writers);
+        const Writers above = file_path_writers(arena, known, path_folder(arena, real_path));
+        *writers = above == WRITERS_OTHER ? above : file_writers(real_path);
+        map_put(arena, known, real_path, writers);
+    }
+    return *writers;
+}
+
+bool file_is_trusted(Arena *arena, const char *path)
+{
+    return file_path_writers(arena, &(Map){0}, file_real_path(arena, path)) != WRITERS_OTHER;
 }
 
 int file_open(const char *path)

@@ -1,10 +1,8 @@
 #include "cudacheck/target/conda_activation.h"
 
-#include "cudacheck/base/map.h"
+#include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/system/file.h"
-
-#include <cjson/cJSON.h>
 
 static bool is_environment(Arena *arena, const char *prefix)
 {
@@ -54,12 +52,11 @@ const char *conda_find_environment(Arena *arena, const Variables *variables, con
 Variables conda_activate(Arena *arena, const Variables *variables, const char *prefix)
 {
     const Variables inherited = variables_with(arena, variables, "CONDA_PREFIX", prefix);
-    const char *text = file_read_text(arena, path_join(arena, prefix, "conda-meta/state"));
-    cJSON *state = text ? cJSON_Parse(text) : NULL;
-    const cJSON *stored = cJSON_GetObjectItemCaseSensitive(state, "env_vars");
+    const cJSON *state =
+        json_read(arena, file_read_text(arena, path_join(arena, prefix, "conda-meta/state")));
     Variables active = {0};
     Map is_stored = {0};
-    for (const cJSON *item = stored ? stored->child : NULL; item; item = item->next) {
+    JSON_EACH (item, json_member(state, "env_vars")) {
         if (!item->string || !cJSON_IsString(item) || str_equal(item->valuestring, "***unset***"))
             continue;
         map_put(arena, &is_stored, item->string, &is_stored);
@@ -69,7 +66,7 @@ Variables conda_activate(Arena *arena, const Variables *variables, const char *p
     LIST_EACH (entry, &inherited.entries)
         if (!map_get(&is_stored, str_until(arena, *entry, "=")))
             LIST_PUSH(arena, &active.entries, *entry);
-    cJSON_Delete(state);
+
     return active;
 }
 

@@ -6,17 +6,13 @@
 #include "cudacheck/target/python_call.h"
 #include "cudacheck/target/running_python.h"
 
-static const char *const server_names[] = {
-    /* Scripts. */
-    "jupyter-lab", "jupyter-notebook", "jupyter-server", "jupyter-nbclassic", "jupyter-labhub",
-    "jupyterhub-singleuser", "batchspawner-singleuser", "jupyter-kernelgateway",
-    /* Modules, after -m. */
-    "jupyterlab", "jupyterlab.labapp", "notebook", "jupyter_server", "nbclassic",
-    "jupyterhub.singleuser"};
+static const char server_names[] = /* scripts, and then modules for -m */
+    "jupyter-lab jupyter-notebook jupyter-server jupyter-nbclassic jupyter-labhub "
+    "jupyterhub-singleuser batchspawner-singleuser jupyter-kernelgateway "
+    "jupyterlab jupyterlab.labapp notebook jupyter_server nbclassic jupyterhub.singleuser";
 
-/* The same programs, when they serve nothing. */
-static const char *const other_subcommands[] = {"list",  "stop",     "build",
-                                                "clean", "password", "extension"};
+/* With one of these, as in `jupyter-lab list`, the same programs start no server. */
+static const char other_subcommands[] = "list stop build clean password extension";
 
 /* The name of the server that these arguments of Python start, or NULL. */
 static const char *server_in(Arena *arena, const StringList *arguments)
@@ -25,13 +21,9 @@ static const char *server_in(Arena *arena, const StringList *arguments)
     if (!runs)
         return NULL;
     for (size_t i = 1; i + 1 < arguments->count; i++)
-        ARRAY_EACH (subcommand, other_subcommands)
-            if (arguments->items[i] == runs && str_equal(arguments->items[i + 1], *subcommand))
-                return NULL;
-    ARRAY_EACH (name, server_names)
-        if (str_equal(path_name(runs), *name))
-            return *name;
-    return NULL;
+        if (arguments->items[i] == runs && str_is_among(arguments->items[i + 1], other_subcommands))
+            return NULL;
+    return str_is_among(path_name(runs), server_names) ? path_name(runs) : NULL;
 }
 
 JupyterServerList jupyter_servers_running(Arena *arena)

@@ -1,11 +1,11 @@
 #include "cudacheck/target/kernel_spec.h"
 
+#include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/base/text.h"
 #include "cudacheck/scan/interpreter.h"
 #include "cudacheck/system/file.h"
 
-#include <cjson/cJSON.h>
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
@@ -40,15 +40,11 @@ static const char *prefix_of(Arena *arena, const JupyterServer *server)
 
 static bool prefers_environment(Arena *arena, const JupyterServer *server)
 {
-    static const char *const noes[] = {"no", "n", "false", "off", "0", "0.0"};
+
     const Variables *variables = &server->variables;
     const char *wish = variables_get(variables, "JUPYTER_PREFER_ENV_PATH");
-    if (wish) {
-        ARRAY_EACH (no, noes)
-            if (strcasecmp(wish, *no) == 0)
-                return false;
-        return true;
-    }
+    if (wish)
+        return !str_is_among(str_lower(arena, wish), "no n false off 0 0.0");
     if (!server->interpreter)
         return false;
     const char *conda = variables_get(variables, "CONDA_PREFIX");
@@ -56,7 +52,7 @@ static bool prefers_environment(Arena *arena, const JupyterServer *server)
     const bool is_conda = conda && conda_name && !str_equal(conda_name, "base") &&
                           str_starts(server->interpreter, conda);
     return (is_conda || interpreter_is_in_venv(arena, server->interpreter)) &&
-           file_is_trusted(arena, file_real_path(arena, prefix_of(arena, server)));
+           file_is_trusted(arena, prefix_of(arena, server));
 }
 
 /* jupyter_core's jupyter_path(), and then IPython's old place. */
@@ -94,14 +90,6 @@ const KernelEntry *kernel_spec_find(const KernelEntryList *entries, const char *
     return NULL;
 }
 
-static const char *in_lower_case(Arena *arena, const char *name)
-{
-    char *lower = str_copy(arena, name);
-    for (char *letter = lower; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    return lower;
-}
-
 KernelEntryList kernel_spec_list(Arena *arena, const JupyterServer *server)
 {
     KernelEntryList entries = {0};
@@ -110,7 +98,7 @@ KernelEntryList kernel_spec_list(Arena *arena, const JupyterServer *server)
         const StringList paths = file_glob(arena, path_join(arena, server->working_folder, *folder),
                                            "kernels/*/kernel.json");
         LIST_EACH (path, &paths) {
-            const char *name = in_lower_case(arena, path_name(path_folder(arena, *path)));
+            const char *name = str_lower(arena, path_name(path_folder(arena, *path)));
             if (!kernel_spec_find(&entries, name))
                 LIST_PUSH(arena, &entries, (KernelEntry){name, *path});
         }
@@ -143,24 +131,22 @@ static const char *fill_in(Arena *arena, const char *word, const char *field, co
 static const char *take_fields(Arena *arena, const JupyterServer *server, const char *path,
                                const cJSON *root, KernelSpec *spec)
 {
-    const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(root, "argv");
-    const cJSON *settings = cJSON_GetObjectItemCaseSensitive(root, "env");
-    const cJSON *item = NULL;
+    const cJSON *arguments = json_member(root, "argv");
+    const cJSON *settings = json_member(root, "env");
+
     if (!cJSON_IsArray(arguments) || !arguments->child)
         return "has no \"argv\" that starts a program";
     if (cJSON_GetArraySize(arguments) > MOST_ITEMS || cJSON_GetArraySize(settings) > MOST_ITEMS)
         return str_format(arena, "has more than %d items in \"argv\" or \"env\"", MOST_ITEMS);
-    cJSON_ArrayForEach(item, arguments)
-    {
+    JSON_EACH (item, arguments) {
         if (!cJSON_IsString(item))
             return "has an \"argv\" that is not a list of strings";
-        const char *word = str_copy(arena, item->valuestring);
-        word = fill_in(arena, word, "{resource_dir}", path_folder(arena, path));
+        const char *word =
+            fill_in(arena, item->valuestring, "{resource_dir}", path_folder(arena, path));
         LIST_PUSH(arena, &spec->arguments,
                   fill_in(arena, word, "{prefix}", prefix_of(arena, server)));
     }
-    cJSON_ArrayForEach(item, settings)
-    {
+    JSON_EACH (item, settings) {
         if (!item->string || !cJSON_IsString(item))
             return "has an \"env\" whose values are not all strings";
         LIST_PUSH(arena, &spec->settings,
@@ -182,10 +168,10 @@ const char *kernel_spec_read(Arena *arena, const JupyterServer *server, const Ke
     const char *text = file_read_text(arena, entry->path);
     if (!text)
         return str_format(arena, "%s cannot be read (%s)", entry->path, file_read_failure(errno));
-    cJSON *root = cJSON_Parse(text);
+    const cJSON *root = json_read(arena, text);
     const char *problem = root ? take_fields(arena, server, entry->path, root, spec)
                                : "is not valid JSON, or is nested too deep";
-    cJSON_Delete(root);
+
     return problem ? str_format(arena, "%s %s", entry->path, problem) : NULL;
 }
 

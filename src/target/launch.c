@@ -25,12 +25,6 @@ static const char *take(Launch *launch)
     return word;
 }
 
-static bool is_among(Arena *arena, const char *word, const char *names)
-{
-    const StringList list = str_words(arena, names, " ");
-    return strings_contain(&list, word);
-}
-
 /* Takes the next option, if one comes. Those in `with_value` are followed by their value. */
 static bool take_flag(Arena *arena, Launch *launch, const char *with_value, Flag *flag)
 {
@@ -38,7 +32,7 @@ static bool take_flag(Arena *arena, Launch *launch, const char *with_value, Flag
         return false;
     const char *word = take(launch);
     *flag = (Flag){str_until(arena, word, "="), str_after(word, "=")};
-    if (!flag->value && is_among(arena, word, with_value))
+    if (!flag->value && str_is_among(word, with_value))
         flag->value = peek(launch) ? take(launch) : "";
     return !str_equal(word, "--");
 }
@@ -68,11 +62,11 @@ static const char *locate(Arena *arena, const Launch *launch, const char *word)
 static const char *unwrap_env(Arena *arena, Launch *launch)
 {
     for (Flag flag; take_flag(arena, launch, "-u --unset -C --chdir", &flag);) {
-        if (is_among(arena, flag.name, "- -i --ignore-environment"))
+        if (str_is_among(flag.name, "- -i --ignore-environment"))
             launch->variables = (Variables){0};
-        else if (is_among(arena, flag.name, "-u --unset"))
+        else if (str_is_among(flag.name, "-u --unset"))
             set(arena, launch, flag.value, NULL);
-        else if (is_among(arena, flag.name, "-C --chdir"))
+        else if (str_is_among(flag.name, "-C --chdir"))
             launch->working_folder = path_join(arena, launch->working_folder, flag.value);
         else
             return str_format(arena, "gives env the option %s, which is not followed", flag.name);
@@ -117,11 +111,11 @@ static const char *unwrap_conda(Arena *arena, Launch *launch, const char *tool)
     const char *name = NULL;
     for (Flag flag; take_flag(arena, launch,
                               "-n --name -p --prefix -r --root-prefix --cwd -a --attach", &flag);) {
-        if (is_among(arena, flag.name, "-n --name"))
+        if (str_is_among(flag.name, "-n --name"))
             name = flag.value;
-        else if (is_among(arena, flag.name, "-p --prefix"))
+        else if (str_is_among(flag.name, "-p --prefix"))
             prefix = path_join(arena, launch->working_folder, flag.value);
-        else if (is_among(arena, flag.name, "-r --root-prefix"))
+        else if (str_is_among(flag.name, "-r --root-prefix"))
             set(arena, launch, "MAMBA_ROOT_PREFIX", flag.value);
         else if (str_equal(flag.name, "--cwd"))
             launch->working_folder = path_join(arena, launch->working_folder, flag.value);
@@ -172,12 +166,12 @@ static const char *unwrap_uv(Arena *arena, Launch *launch)
             launch->working_folder = path_join(arena, launch->working_folder, flag.value);
         else if (str_equal(flag.name, "--active"))
             venv = variables_get(&launch->variables, "VIRTUAL_ENV");
-        else if (is_among(arena, flag.name, "-m --module"))
+        else if (str_is_among(flag.name, "-m --module"))
             runs_module = true;
-        else if (!is_among(arena, flag.name, "--with -w") && !is_among(arena, flag.name, harmless))
+        else if (!str_is_among(flag.name, "--with -w") && !str_is_among(flag.name, harmless))
             return str_format(arena, "gives uv the option %s, which is not followed", flag.name);
-        else if (is_among(arena, flag.name, "--with -w") &&
-                 !is_among(arena, flag.value, "ipykernel jupyter"))
+        else if (str_is_among(flag.name, "--with -w") &&
+                 !str_is_among(flag.value, "ipykernel jupyter"))
             LIST_PUSH(arena, &launch->caveats, "has uv add packages, which were not looked at");
     }
     project = file_real_path(arena, path_join(arena, launch->working_folder, project));
@@ -203,7 +197,7 @@ static const char *unwrap_one(Arena *arena, Launch *launch, const char *program)
     if (str_equal(take(launch), "run")) {
         if (str_equal(name, "cudacheck"))
             return unwrap_cudacheck(arena, launch);
-        if (is_among(arena, name, "conda mamba micromamba"))
+        if (str_is_among(name, "conda mamba micromamba"))
             return unwrap_conda(arena, launch, program);
         if (str_equal(name, "uv"))
             return unwrap_uv(arena, launch);
@@ -215,8 +209,8 @@ static const char *unwrap_one(Arena *arena, Launch *launch, const char *program)
 /* Other scripts, such as poetry, start a Python that is not the one in their first line. */
 static const char *interpreter_of(Arena *arena, const Launch *launch, const char *program)
 {
-    const bool stays = interpreter_has_usual_name(program) ||
-                       is_among(arena, path_name(program), "ipython ipython3");
+    const bool stays =
+        interpreter_has_usual_name(program) || str_is_among(path_name(program), "ipython ipython3");
     return stays ? interpreter_of_program(arena, &launch->variables, program) : NULL;
 }
 

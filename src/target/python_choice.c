@@ -33,8 +33,7 @@ static const char *project_venv(Arena *arena, const char *folder)
     for (; folder[0] == '/'; folder = path_folder(arena, folder)) {
         const char *venv = path_join(arena, folder, ".venv");
         const char *executable = interpreter_of_environment(arena, venv);
-        if (executable &&
-            file_is_trusted(arena, file_real_path(arena, path_folder(arena, executable))))
+        if (executable && file_is_trusted(arena, path_folder(arena, executable)))
             return executable;
         if (str_equal(folder, "/"))
             break;

@@ -23,7 +23,7 @@ static const char *choose_its_program(Facts *facts, const Running *process, Scen
     if (scenario->imports.count)
         return str_format(arena, "--import needs a Python process, and process %d runs %s",
                           process->pid, process->executable);
-    const bool is_usable = elf_store_get(&facts->files, process->executable)->state == ELF_USABLE;
+    const bool is_usable = facts_elf(facts, process->executable)->state == ELF_USABLE;
     if (is_usable)
         LIST_PUSH(arena, &scenario->files, process->executable);
     subject->is_unreachable = !is_usable;

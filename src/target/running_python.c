@@ -28,7 +28,7 @@ LinkMappedList running_mapped(Facts *facts, const Running *process)
     LIST_EACH (item, &files) {
         const char *path = item->path;
         if (is_still_there(item)) {
-            const ElfFile *file = elf_store_get(&facts->files, path);
+            const ElfFile *file = facts_elf(facts, path);
             if (file->state == ELF_USABLE && !file->is_executable)
                 LIST_PUSH(facts->arena, &mapped, (LinkMapped){path, file});
         } else if (strstr(path_name(path), ".so") && !str_starts(path, "/memfd:")) {

@@ -40,7 +40,7 @@ static const char *find_interpreter(Arena *arena, const Scenario *scenario, cons
 
 static const char *check_elf_file(Facts *facts, const char *given, const char *path)
 {
-    const ElfFile *file = elf_store_get(&facts->files, path);
+    const ElfFile *file = facts_elf(facts, path);
     switch (file->state) {
     case ELF_USABLE:
         return NULL;
@@ -93,11 +93,11 @@ static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
     bool is_needed = !scenario->files.count;
     LIST_EACH (given, &scenario->files) {
         const char *path = path_join(arena, scenario->working_folder, *given);
-        if (!elf_consumer_runs_in_python(elf_store_get(&facts->files, path)))
+        if (!elf_consumer_runs_in_python(facts_elf(facts, path)))
             continue;
         is_needed = true;
         const char *around = interpreter_around(arena, path);
-        if (around && file_is_trusted(arena, file_real_path(arena, path_folder(arena, around))))
+        if (around && file_is_trusted(arena, path_folder(arena, around)))
             return (PythonChoice){around, "the file is installed in it"};
     }
     const StringList frameworks = registry_names(arena);

@@ -49,9 +49,9 @@ static void read_pip_package(Facts *facts)
 void fuzz_one(Arena *arena, FileBytes input)
 {
     (void)input;
-    Facts facts = {.arena = arena, .probe_mode = PROBE_NONE, .files = {.arena = arena}};
-    read_pip_package(&facts);
+    Facts *facts = facts_create(arena, NULL, PROBE_NONE, 1);
+    read_pip_package(facts);
     const char *record = fuzz_file(arena, "conda/conda-meta/pytorch-2.5.1-cuda_0.json");
     const char *prefix = path_grandparent(arena, record);
-    read_package(&facts, packages_find(&facts, PACKAGE_CONDA, prefix, "pytorch"));
+    read_package(facts, packages_find(facts, PACKAGE_CONDA, prefix, "pytorch"));
 }

@@ -43,17 +43,17 @@ static void read_toolkit(Facts *facts)
 void fuzz_one(Arena *arena, FileBytes input)
 {
     (void)input;
-    Facts facts = {.arena = arena, .probe_mode = PROBE_NONE, .files = {.arena = arena}};
+    Facts *facts = facts_create(arena, NULL, PROBE_NONE, 1);
     const char *prefix = path_folder(arena, fuzz_file(arena, "venv/pyvenv.cfg"));
     const char *interpreter = path_join(arena, prefix, "bin/python");
     const Variables variables = {str_words(arena, "A=1 PATH=/absent EMPTY=", " ")};
 
-    const Python *python = python_from_layout(&facts, interpreter, &variables, "was not run");
+    const Python *python = python_from_layout(facts, interpreter, &variables, "was not run");
     fuzz_touch_all(&python->module_path);
     fuzz_file(arena, "venv/conda-meta/state");
     const Variables active = conda_activate(arena, &variables, prefix);
     fuzz_touch_all(&active.entries);
     fuzz_touch(interpreter_of_program(arena, &variables, fuzz_file(arena, "venv/bin/jupyter")));
     read_kernel_spec(arena, &(JupyterServer){0, "jupyter", interpreter, prefix, variables});
-    read_toolkit(&facts);
+    read_toolkit(facts);
 }

@@ -133,7 +133,7 @@ static void what_others_could_replace_is_not_trusted(void **state)
         assert_int_equal(chmod("folder", modes->folder) | chmod(path, modes->file), 0);
         assert_int_equal(file_is_trusted(arena, path), modes->is_trusted);
     }
-    assert_false(file_is_trusted(arena, "folder/file"));
+    assert_int_equal(file_path_writers(arena, &(Map){0}, "folder/file"), WRITERS_OTHER);
     assert_false(file_is_trusted(arena, path_join(arena, fixture_folder(state), "absent")));
 }
 
@@ -143,9 +143,9 @@ static void what_belongs_to_others_is_not_trusted(void **state)
     create(arena, "theirs shared");
     if (chown("theirs", 12345, 0) != 0 || chown("shared", 0, 12345) != 0)
         skip(); /* only root can give files away */
-    assert_false(file_is_trusted(arena, file_real_path(arena, "theirs")));
+    assert_false(file_is_trusted(arena, "theirs"));
     assert_int_equal(chmod("shared", 0664), 0);
-    assert_false(file_is_trusted(arena, file_real_path(arena, "shared")));
+    assert_false(file_is_trusted(arena, "shared"));
 }
 
 static void changing_a_variable_leaves_the_original(void **state)

@@ -27,6 +27,10 @@ const char *str_after(const char *string, const char *marker);
 /* The part of `string` before any of the `stops`. */
 char *str_until(Arena *arena, const char *string, const char *stops);
 char *str_trim(Arena *arena, const char *string);
+char *str_lower(Arena *arena, const char *string);
+
+/* Whether `word` is one of the space-separated `words`. Either may be NULL. */
+bool str_is_among(const char *word, const char *words);
 
 /* Splits at any of the `separators` and keeps empty fields. NULL and "" have no fields. */
 StringList str_split(Arena *arena, const char *string, const char *separators);

@@ -3,17 +3,16 @@
 
 #include "cudacheck/base/text.h"
 
-#include <stdint.h>
+#include <stdbool.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF" /* in UTF-8 */
+#define UTF16_UNSUPPORTED "in UTF-16, for which this system's iconv has no module"
 
-/* Whether the high byte of each UTF-16 unit comes first (0) or second (1); -1 for other text. */
-int utf16_high_byte(const unsigned char *bytes, size_t size);
+/* "UTF-16LE" or "UTF-16BE" if the bytes begin with that byte-order mark, or with an ASCII character
+ * in that encoding; otherwise NULL. */
+const char *utf16_encoding(const char *bytes, size_t size);
 
-typedef struct {
-    int high_byte;
-    uint32_t lead; /* the first half of a surrogate pair that the next block completes */
-} Utf16;
-
-/* Appends a block of whole units as UTF-8. */
-void utf16_decode(Utf16 *decoder, const unsigned char *bytes, size_t size, Text *text);
+/* Appends the bytes to `text` as UTF-8, without any half of a surrogate pair that stands alone.
+ * `*size` becomes the length of a character that is cut off at the end. Returns false if iconv
+ * lacks the encoding. */
+bool utf16_append(Text *text, const char *encoding, const char *bytes, size_t *size);

@@ -21,6 +21,11 @@ typedef struct {
 /* The numbers at the start of `text`: "2.5.1+cu124" is 2.5.1. Unknown for NULL or no number. */
 Version version_parse(const char *text);
 
+Version version_of(int major, int minor);
+
+/* Unknown unless `major` is positive. */
+Version version_of_major(int major);
+
 bool version_known(Version version);
 
 /* Orders the first `depth` parts, as strcmp does. A part that is not known counts as 0. */

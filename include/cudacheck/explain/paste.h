@@ -1,6 +1,6 @@
 /* Text as people paste it, reduced to what survives the pasting: letters, digits and "._+-/".
  * Spaces and line ends are kept apart from these, so a message reads the same wherever it was
- * wrapped. Encodings, colour codes, quote marks and a logger's line prefixes leave no trace. */
+ * wrapped. Colour codes, quote marks and a logger's line prefixes leave no trace. */
 #pragma once
 
 #include "cudacheck/base/arena.h"
@@ -20,7 +20,7 @@ typedef struct {
     size_t length;
 } Paste;
 
-/* `bytes` is UTF-8, UTF-16 or any extension of ASCII. */
+/* `bytes` is UTF-8, or any other extension of ASCII. */
 Paste paste_read(Arena *arena, const char *bytes, size_t size);
 
 /* The letters of a plain string. */

@@ -11,10 +11,10 @@ typedef enum {
     PROBE_NONE,
 } ProbeMode;
 
-/* A file that was passed over on purpose. */
+/* A file that was left unread or was not run, which the report mentions. */
 typedef struct {
     const char *path;
-    const char *why; /* as a predicate: "was not read, because ..." */
+    const char *why; /* follows the path in a sentence: "was not read, because ..." */
 } Omission;
 
 struct Framework;
@@ -25,37 +25,44 @@ typedef struct {
     const char *self;                          /* cudacheck's own executable */
     ProbeMode probe_mode;
     double timeout_seconds; /* for each child process */
+    /* What loads under a fix on trial is not what the user's job loads, so it is trusted less. */
+    bool is_trying_fix;
 
-    ElfStore files;
-    Map real_paths, texts; /* by path */
-    Map linkers;           /* by PT_INTERP */
-    Map package_folders;   /* by path */
-    Map toolkits_by_root;
-    Map copies_by_identity;
-    Map answers; /* any other costly fact, under a key that begins with its kind */
-    LIST(const struct Toolkit *) toolkits; /* in the order found */
-    LIST(struct LibraryCopy *) copies;
+    ElfStore *files;
+    Map *real_paths, *writers; /* by path */
+    Map memos;
     struct ProbeBatch *running_probes; /* may be NULL */
+
+    /* The inventory, in the order found. */
+    LIST(const struct Toolkit *) toolkits;
+    LIST(struct LibraryCopy *) copies;
+    Map copies_by_identity;
     LIST(Omission) omissions;
-    Map writers;        /* by resolved path */
-    bool is_trying_fix; /* a fix is being tried, so what loads now is not what the user's job loads
-                         */
 } Facts;
+
+typedef struct {
+    void *value; /* zeroed if it is new; then the caller fills it in */
+    bool is_new;
+} Memo;
 
 Facts *facts_create(Arena *arena, const struct Framework *const *frameworks, ProbeMode probe_mode,
                     double timeout_seconds);
 
+/* Where a costly fact of `size` bytes is kept. Its key begins with its kind: "tool %s". */
+Memo facts_memo(Facts *facts, size_t size, const char *key_format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Never NULL: an unusable file says why. */
+const ElfFile *facts_elf(Facts *facts, const char *path);
+
 /* The linker that starts `program`; the system's if `program` is NULL or names none. */
 Linker *facts_linker(Facts *facts, const char *program, const Variables *variables);
 
-/* file_real_path, file_is_folder and file_read_text, for paths that come up again and again. Each
- * call to the kernel counts where the home folder is on NFS. A text that is there but cannot be
- * read is an omission. */
+/* As in system/file.h, for paths that come up again and again: each system call counts where the
+ * home folder is on NFS. A text that is there but cannot be read is an omission. */
 const char *facts_real_path(Facts *facts, const char *path);
 bool facts_is_folder(Facts *facts, const char *path);
 const char *facts_read_text(Facts *facts, const char *path);
-
-/* file_writers for a resolved path, or WRITERS_OTHER if that holds for any folder above it. */
 Writers facts_writers(Facts *facts, const char *real_path);
 
 /* The report will say so, once. */

@@ -13,7 +13,7 @@ typedef struct {
 } VariableFix;
 
 typedef struct {
-    Facts *facts;
+    Facts *facts; /* a fork, so that the inventory of the first analysis stays as it is */
     const IgnoreList *ignored;
     VariableFix nothing;
     Map analyses; /* by variables */

@@ -1,7 +1,6 @@
 /* Files by path and by inode, each read at most once in a run. */
 #pragma once
 
-#include "cudacheck/base/map.h"
 #include "cudacheck/linker/elf_file.h"
 
 typedef struct {

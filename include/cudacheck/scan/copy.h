@@ -54,3 +54,7 @@ const char *copy_version_text(Arena *arena, const LibraryCopy *copy);
 
 /* The major in its SONAME, or else in its file's name; -1 if neither has one. */
 int copy_major(const LibraryCopy *copy);
+
+/* Facts that know all that `facts` does, and have an inventory of their own. What trying a fix
+ * finds or probes there does not reach the report. */
+Facts *copy_inventory_fork(const Facts *facts);

@@ -1,6 +1,7 @@
 /* Reading the file system. Nothing here blocks on a FIFO or a device, or writes. */
 #pragma once
 
+#include "cudacheck/base/map.h"
 #include "cudacheck/base/str.h"
 
 #include <stdint.h>
@@ -40,8 +41,12 @@ typedef enum {
 /* Who can change this file or folder itself. */
 Writers file_writers(const char *path);
 
-/* Whether only root and the caller could have written this resolved path or a folder above it. */
-bool file_is_trusted(Arena *arena, const char *real_path);
+/* The same for a resolved path, but WRITERS_OTHER if that holds for any folder above it. `known`
+ * keeps the answers for later calls. */
+Writers file_path_writers(Arena *arena, Map *known, const char *real_path);
+
+/* Whether no other user could have replaced what `path` leads to. */
+bool file_is_trusted(Arena *arena, const char *path);
 
 /* A descriptor of a regular file, or -1 with errno set. */
 int file_open(const char *path);

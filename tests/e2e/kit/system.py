@@ -63,6 +63,7 @@ class System:
         self._lay_out_folders()
         self._add_programs()
         self._add_python()
+        self._add_utf16_for_iconv()
         self._path("/etc/ld.so.conf").touch()
         run_ldconfig(self.root)
         shutil.rmtree(self._path("/var"), ignore_errors=True)
@@ -102,6 +103,10 @@ class System:
         self._add_program(self.cudacheck, "/usr/bin/cudacheck")
         self._add_program("/bin/sh", "/bin/sh")
         self._add_program(shutil.which("sleep"), "/usr/bin/sleep")
+
+    def _add_utf16_for_iconv(self):
+        for name in ("gconv/gconv-modules", "gconv/UTF-16.so"):
+            shutil.copy(SYSTEM_LIBRARIES / name, self._path(SYSTEM_LIBRARIES / name))
 
     def _add_python(self):
         self._add_program(Path(sys.executable).resolve(), SYSTEM_PYTHON)
