@@ -29,4 +29,8 @@ target_compile_options(real_driver PRIVATE -fno-sanitize=all)
 target_link_options(real_driver PRIVATE -fno-sanitize=all)
 target_link_libraries(real_driver PRIVATE ${CMAKE_DL_LIBS})
 
+# Our side of the comparison in packages/.
+add_executable(packages_driver packages/driver.c)
+target_link_libraries(packages_driver PRIVATE cudacheck_core)
+
 add_subdirectory(fuzz)

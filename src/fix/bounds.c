@@ -79,20 +79,21 @@ static const Gpu *narrow_by_gpus(Bounds *bounds, const Machine *machine,
     return NULL;
 }
 
-static void weigh_requirement(Facts *facts, Bounds *bounds, const NvidiaLibrary *library,
-                              const Consumer *consumer)
+static void weigh_requirement(const PackageSet *packages, Bounds *bounds,
+                              const NvidiaLibrary *library, const Consumer *consumer)
 {
-    const Requirement requirement = package_requirement(facts, consumer->package, library->wheel);
-    if (!version_known(requirement.lowest) || requirement.is_extra ||
-        package_is_from_conda(facts->arena, consumer->package))
+    const Requirement *requirement =
+        package_set_requirement(packages, consumer->package, library->wheel, NO_EXTRA);
+    if (!requirement || package_is_from_conda(packages->facts, consumer->package))
         return;
-    if (!requirement.is_pin) {
-        raise_lowest(bounds, requirement.lowest);
-    } else if (bounds_contain(bounds, requirement.lowest)) {
-        bounds->pin = requirement.lowest;
+    const Version lowest = requirement_lowest(requirement);
+    if (!requirement_is_pin(requirement)) {
+        raise_lowest(bounds, lowest);
+    } else if (bounds_contain(bounds, lowest)) {
+        bounds->pin = lowest;
     } else {
         bounds->overruled = consumer;
-        bounds->overruled_pin = requirement.lowest;
+        bounds->overruled_pin = lowest;
     }
 }
 
@@ -120,9 +121,10 @@ Bounds bounds_for(Facts *facts, const Analysis *analysis, const Consumer *consum
 
     LIST_EACH (outcome, &analysis->outcomes) {
         const Consumer *other = (*outcome)->consumer;
-        if (library->wheel && other->build == BUILD_CUDA &&
+        if (library->wheel && other->package && other->build == BUILD_CUDA &&
             version_agrees(other->cuda, consumer->cuda, VERSION_MAJOR))
-            weigh_requirement(facts, &bounds, library, other);
+            weigh_requirement(python_packages(facts, analysis->scenario->python), &bounds, library,
+                              other);
     }
     return bounds;
 }

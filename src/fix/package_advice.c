@@ -14,10 +14,10 @@ typedef struct {
     FixList *fixes;
 } Adviser;
 
-static void advise(const Adviser *adviser, const char *summary, const Order *order)
+static void advise(const Adviser *adviser, const char *summary, const PackageChange *change)
 {
     LIST_PUSH(adviser->arena, adviser->fixes,
-              order ? installer_fix(&adviser->installer, summary, order) : (Fix){summary});
+              change ? installer_fix(&adviser->installer, summary, change) : (Fix){summary});
 }
 
 static const Package *find_installed(const Adviser *adviser, const char *name)
@@ -64,7 +64,7 @@ static bool can_use_own_extra(const Adviser *adviser)
 }
 
 typedef struct {
-    Order order;
+    PackageChange change;
     StringList titles;
     const char *overridden; /* the pin, in words; or NULL */
     bool lacks_package;
@@ -87,7 +87,7 @@ static bool add_library(const Adviser *adviser, LibraryInstall *install, const W
         return false;
     }
     if (bounds.overruled) {
-        install->order.overrides_pin = true;
+        install->change.overrides_pin = true;
         install->overridden = str_format(arena, "%s's pin of %s", bounds.overruled->name,
                                          version_text(arena, bounds.overruled_pin));
         note_pin(adviser, library, bounds.overruled);
@@ -96,13 +96,13 @@ static bool add_library(const Adviser *adviser, LibraryInstall *install, const W
     const Package *installed = name ? find_installed(adviser, name) : NULL;
     if (installed && bounds_contain(&bounds, version_parse(installed->version)) &&
         version_agrees(bounds.pin, version_parse(installed->version), VERSION_FULL))
-        install->order.is_reinstall = install->order.only_these = true;
+        install->change.is_reinstall = install->change.only_these = true;
 
     const char *range = bounds_text(arena, &bounds);
     LIST_PUSH(arena, &install->titles,
               str_format(arena, "%s%s%s", library->title, *range ? " " : "", range));
     if (name)
-        LIST_PUSH(arena, &install->order.install, str_format(arena, "%s%s", name, range));
+        LIST_PUSH(arena, &install->change.install, str_format(arena, "%s%s", name, range));
     install->lacks_package = install->lacks_package || !name;
     return true;
 }
@@ -118,17 +118,17 @@ static void advise_libraries(const Adviser *adviser)
     if (!hints->wanted.count || (is_outranked && adviser->fixes->count))
         return;
 
-    LibraryInstall install = {.order.only_these = adviser->finding->code != CODE_LIBRARY_MISSING};
+    LibraryInstall install = {.change.only_these = adviser->finding->code != CODE_LIBRARY_MISSING};
     LIST_EACH (wanted, &hints->wanted)
         if (!add_library(adviser, &install, wanted))
             return;
-    if (can_use_own_extra(adviser) && !install.order.is_reinstall) {
-        install.order.install.count = 0;
-        LIST_PUSH(arena, &install.order.install, adviser->consumer->install_spec);
+    if (can_use_own_extra(adviser) && !install.change.is_reinstall) {
+        install.change.install.count = 0;
+        LIST_PUSH(arena, &install.change.install, adviser->consumer->install_spec);
     }
     const int cuda = adviser->consumer->cuda.part[0];
     const char *summary =
-        str_format(arena, "%s %s%s", install.order.is_reinstall ? "reinstall" : "install",
+        str_format(arena, "%s %s%s", install.change.is_reinstall ? "reinstall" : "install",
                    strings_enumerate(arena, &install.titles),
                    cuda ? str_format(arena, " for CUDA %d", cuda) : "");
     if (install.overridden)
@@ -136,32 +136,32 @@ static void advise_libraries(const Adviser *adviser)
     if (is_outranked)
         summary = str_format(arena, "%s, in place of the copy that %s brings", summary,
                              via == VIA_PRELOAD ? "LD_PRELOAD" : "LD_LIBRARY_PATH");
-    advise(adviser, summary, is_outranked || install.lacks_package ? NULL : &install.order);
+    advise(adviser, summary, is_outranked || install.lacks_package ? NULL : &install.change);
 }
 
 static void advise_named_packages(const Adviser *adviser)
 {
     Arena *arena = adviser->arena;
     const FixHints *hints = &adviser->finding->hints;
-    Order order = {hints->uninstall, hints->install};
-    LIST_EACH (spec, &order.install) {
+    PackageChange change = {hints->uninstall, hints->install};
+    LIST_EACH (spec, &change.install) {
         const char *name = str_until(arena, *spec, "[<>=");
         const Package *installed = find_installed(adviser, name);
         if (installed && str_equal(str_after(*spec, "=="), installed->version)) {
-            order.is_reinstall = order.is_reinstall || !strings_contain(&order.uninstall, name);
-            order.only_these = true;
+            change.is_reinstall = change.is_reinstall || !strings_contain(&change.uninstall, name);
+            change.only_these = true;
         }
     }
     StringList steps = {0};
-    if (order.uninstall.count)
+    if (change.uninstall.count)
         LIST_PUSH(arena, &steps,
-                  str_format(arena, "uninstall %s", strings_enumerate(arena, &order.uninstall)));
-    if (order.install.count)
+                  str_format(arena, "uninstall %s", strings_enumerate(arena, &change.uninstall)));
+    if (change.install.count)
         LIST_PUSH(arena, &steps,
-                  str_format(arena, "%s %s", order.is_reinstall ? "reinstall" : "install",
-                             strings_enumerate(arena, &order.install)));
+                  str_format(arena, "%s %s", change.is_reinstall ? "reinstall" : "install",
+                             strings_enumerate(arena, &change.install)));
     if (steps.count)
-        advise(adviser, strings_join(arena, &steps, ", then "), &order);
+        advise(adviser, strings_join(arena, &steps, ", then "), &change);
 }
 
 static bool has_gpu_that_needs(const Adviser *adviser, const char *cuda)
@@ -175,52 +175,55 @@ static bool has_gpu_that_needs(const Adviser *adviser, const char *cuda)
 
 /* PyTorch's CUDA 12.6 builds are the last for GPUs before Volta, but have no code for Blackwell.
  * Not every release has a build for 12.8, and 2.7 is the last for CUDA 11. */
-static void order_other_torch(const Adviser *adviser, int cuda, const char *release, Order *order)
+static void order_other_torch(const Adviser *adviser, int cuda, const char *release,
+                              PackageChange *change)
 {
     static const char *const companions[] = {"torchvision", "torchaudio"};
     Arena *arena = adviser->arena;
     const bool is_too_new = cuda == 11 && version_at_least(version_parse(release), "2.8");
     const bool needs_12_8 = cuda == 12 && has_gpu_that_needs(adviser, "12.8");
-    order->torch_backend = cuda == 11 ? "cu118" : needs_12_8 ? "cu128" : "cu126";
-    LIST_PUSH(arena, &order->uninstall, "torch");
+    change->uv_options = cuda == 11   ? "--torch-backend cu118"
+                         : needs_12_8 ? "--torch-backend cu128"
+                                      : "--torch-backend cu126";
+    LIST_PUSH(arena, &change->uninstall, "torch");
     LIST_PUSH(
-        arena, &order->install,
+        arena, &change->install,
         str_format(arena, "torch%s%s", needs_12_8 ? "<=" : "==", is_too_new ? "2.7.1" : release));
     ARRAY_EACH (name, companions) {
         if (!find_installed(adviser, *name))
             continue;
-        LIST_PUSH(arena, &order->uninstall, *name);
-        LIST_PUSH(arena, &order->install, *name);
+        LIST_PUSH(arena, &change->uninstall, *name);
+        LIST_PUSH(arena, &change->install, *name);
     }
 }
 
 /* Returns false if no command is known. */
-static bool order_other_build(const Adviser *adviser, int cuda, Order *order)
+static bool order_other_build(const Adviser *adviser, int cuda, PackageChange *change)
 {
     Arena *arena = adviser->arena;
     const Consumer *consumer = adviser->consumer;
     const char *release = consumer->version ? str_until(arena, consumer->version, "+") : NULL;
     if (adviser->installer.kind == INSTALLER_CONDA) {
-        LIST_PUSH(arena, &order->install, str_format(arena, "cuda-version=%d", cuda));
+        LIST_PUSH(arena, &change->install, str_format(arena, "cuda-version=%d", cuda));
         return cuda != consumer->cuda.part[0];
     }
     if (release && str_equal(consumer->name, "torch") && cuda >= 11) {
-        order_other_torch(adviser, cuda, release, order);
+        order_other_torch(adviser, cuda, release, change);
         return true;
     }
     if (!release || !str_equal(consumer->name, "jax") || cuda != 12 ||
         consumer->cuda.part[0] == cuda)
         return false;
-    LIST_PUSH(arena, &order->uninstall,
+    LIST_PUSH(arena, &change->uninstall,
               str_format(arena, "jax-cuda%d-plugin", consumer->cuda.part[0]));
-    LIST_PUSH(arena, &order->uninstall,
+    LIST_PUSH(arena, &change->uninstall,
               str_format(arena, "jax-cuda%d-pjrt", consumer->cuda.part[0]));
-    LIST_PUSH(arena, &order->install, str_format(arena, "jax[cuda%d]==%s", cuda, release));
+    LIST_PUSH(arena, &change->install, str_format(arena, "jax[cuda%d]==%s", cuda, release));
     return true;
 }
 
 /* Left behind, these would share their files with the new build's. */
-static void uninstall_shared_wheels(const Adviser *adviser, int new_cuda, Order *order)
+static void uninstall_shared_wheels(const Adviser *adviser, int new_cuda, PackageChange *change)
 {
     static const char *const names[] = {"cudnn", "nccl", "cusparseLt", "nvshmem_host"};
     if (adviser->installer.kind == INSTALLER_CONDA || new_cuda == adviser->consumer->cuda.part[0])
@@ -228,7 +231,7 @@ static void uninstall_shared_wheels(const Adviser *adviser, int new_cuda, Order 
     ARRAY_EACH (name, names) {
         const char *wheel = package_name(adviser, nvidia_library_named(*name));
         if (wheel && find_installed(adviser, wheel))
-            LIST_PUSH(adviser->arena, &order->uninstall, wheel);
+            LIST_PUSH(adviser->arena, &change->uninstall, wheel);
     }
 }
 
@@ -242,13 +245,13 @@ static void advise_other_build(const Adviser *adviser)
     const char *release = is_torch && build->is_for_old_gpu && cuda == 12
                               ? "12.6 or older"
                               : version_text(adviser->arena, build->cuda);
-    Order order = {0};
-    const bool has_order = order_other_build(adviser, cuda, &order);
-    uninstall_shared_wheels(adviser, cuda, &order);
+    PackageChange change = {0};
+    const bool has_order = order_other_build(adviser, cuda, &change);
+    uninstall_shared_wheels(adviser, cuda, &change);
     advise(adviser,
            str_format(adviser->arena, "install %s built for CUDA %s", adviser->consumer->name,
                       release),
-           has_order ? &order : NULL);
+           has_order ? &change : NULL);
 }
 
 void package_advice_add(Facts *facts, const Analysis *analysis, Finding *finding, FixList *fixes)
@@ -258,7 +261,7 @@ void package_advice_add(Facts *facts, const Analysis *analysis, Finding *finding
         return;
     const Adviser adviser = {facts->arena, facts,
                              analysis,     finding,
-                             consumer,     installer_of(facts->arena, analysis->scenario, consumer),
+                             consumer,     installer_of(facts, analysis->scenario, consumer),
                              fixes};
     advise_named_packages(&adviser);
     advise_libraries(&adviser);

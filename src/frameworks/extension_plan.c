@@ -3,7 +3,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/model/shipped.h"
-#include "cudacheck/packages/native_files.h"
+#include "cudacheck/packages/record.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -51,12 +51,13 @@ static bool names_gpu(const char *package)
 static bool has_only_plugins(Process *process, const Consumer *extension)
 {
     const Package *package = extension->package;
-    StringList names = package_dependencies(process->facts, package, false);
+    StringList names = package_set_dependencies(
+        python_packages(process->facts, process->scenario->python), package, NO_EXTRA);
     LIST_PUSH(process->arena, &names, package->name);
     LIST_EACH (name, &names)
         if (names_gpu(*name))
             return false;
-    const NativeFileList *files = native_files_of(process->facts, package);
+    const RecordedFileList *files = record_native_files(process->facts, package);
     LIST_EACH (file, files)
         if (!str_starts(path_name(file->path), "lib") &&
             !strings_contain(&extension->modules, file->path))

@@ -3,7 +3,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/extension_plan.h"
 #include "cudacheck/frameworks/libtorch.h"
-#include "cudacheck/packages/native_files.h"
+#include "cudacheck/packages/record.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    const NativeFile *file;
+    const RecordedFile *file;
     bool is_weighed;
     unsigned needs;
 } Library;
@@ -26,17 +26,9 @@ typedef struct {
     Map libraries; /* by file name */
 } Finder;
 
-/* They are nearly everywhere and hold hundreds of modules, of which none links to CUDA. */
-static bool is_large_and_unlinked(const char *package)
-{
-    static const char *const names[] = {"numpy",      "scipy",        "pandas",
-                                        "pillow",     "scikit-learn", "scikit-image",
-                                        "matplotlib", "cuda-bindings"};
-    ARRAY_EACH (name, names)
-        if (str_equal(package, *name))
-            return true;
-    return false;
-}
+/* These are nearly everywhere and hold hundreds of modules, of which none links to CUDA. */
+static const char large_packages[] =
+    "numpy scipy pandas pillow scikit-learn scikit-image matplotlib cuda-bindings";
 
 static unsigned need_of_name(const char *name)
 {
@@ -69,7 +61,7 @@ static bool is_tagged_for_python(const char *name)
     return strstr(name, ".cpython-") || str_ends(name, ".abi3.so");
 }
 
-static bool lies_beside_nvidias(const NativeFileList *files, const NativeFile *file)
+static bool lies_beside_nvidias(const RecordedFileList *files, const RecordedFile *file)
 {
     const size_t length = (size_t)(path_name(file->path) - file->path);
     LIST_EACH (other, files)
@@ -80,7 +72,7 @@ static bool lies_beside_nvidias(const NativeFileList *files, const NativeFile *f
 }
 
 /* What Python code opens, as opposed to what a package bundles for its modules' sake. */
-static bool is_module(const Python *python, const NativeFileList *files, const NativeFile *file)
+static bool is_module(const Python *python, const RecordedFileList *files, const RecordedFile *file)
 {
     const char *name = path_name(file->path);
     if (!str_ends(name, ".so") || str_starts(file->relative_path, ".."))
@@ -130,7 +122,7 @@ static Consumer *describe(Finder *finder, const Package *package)
     *extension = (Consumer){&framework_extension, .version = package->version, .package = package,
                             .build = BUILD_CPU, .is_extension = true};
     bool has_other_gpu = false;
-    const NativeFileList *files = native_files_of(finder->facts, package);
+    const RecordedFileList *files = record_native_files(finder->facts, package);
     LIST_EACH (file, files) {
         if (!is_module(finder->python, files, file))
             continue;
@@ -156,7 +148,7 @@ static Consumer *describe(Finder *finder, const Package *package)
 static void index_libraries(Finder *finder, const Package *package)
 {
     Arena *arena = finder->facts->arena;
-    const NativeFileList *files = native_files_of(finder->facts, package);
+    const RecordedFileList *files = record_native_files(finder->facts, package);
     LIST_EACH (file, files) {
         const char *name = path_name(file->path);
         if (is_tagged_for_python(name) || map_get(&finder->libraries, name))
@@ -181,19 +173,15 @@ ExtensionList extensions_find(Facts *facts, const Python *python,
 {
     Arena *arena = facts->arena;
     Finder finder = {facts, python};
-    LIST(const Package *) candidates = {0};
-    Map seen = {0}; /* by name: an earlier folder hides a later one's package */
-    LIST_EACH (folder, &python->module_path) {
-        const PackageList *packages = packages_in(facts, PACKAGE_PIP, *folder);
-        LIST_EACH (package, packages) {
-            if (map_get(&seen, package->name) || is_known(package->name) ||
-                is_large_and_unlinked(package->name))
-                continue;
-            map_put(arena, &seen, package->name, &seen);
-            LIST_PUSH(arena, &candidates, package);
-            index_libraries(&finder, package);
-        }
+    PackageRefs candidates = {0};
+    const PackageSet *packages = python_packages(facts, python);
+    LIST_EACH (package, &packages->members) {
+        if (is_known((*package)->name) || str_is_among((*package)->name, large_packages))
+            continue;
+        LIST_PUSH(arena, &candidates, *package);
+        index_libraries(&finder, *package);
     }
+
     ExtensionList extensions = {0};
     LIST_EACH (package, &candidates) {
         Consumer *extension = describe(&finder, *package);
@@ -203,13 +191,14 @@ ExtensionList extensions_find(Facts *facts, const Python *python,
     return extensions;
 }
 
-bool extension_needs_torch(Facts *facts, const Consumer *extension)
+bool extension_needs_torch(const PackageSet *packages, const Consumer *extension)
 {
-    const NativeFileList *files = native_files_of(facts, extension->package);
+    Facts *facts = packages->facts;
+    const RecordedFileList *files = record_native_files(facts, extension->package);
     LIST_EACH (file, files)
         if (libtorch_is_needed_by(facts_elf(facts, file->path)))
             return true;
-    const StringList required = package_dependencies(facts, extension->package, false);
+    const StringList required = package_set_dependencies(packages, extension->package, NO_EXTRA);
     return strings_contain(&required, "torch");
 }
 

@@ -69,8 +69,10 @@ static Layout find_layout(Facts *facts, const Python *python)
     return layout;
 }
 
-static void learn_versions(Facts *facts, const Python *python, Consumer *jax, const Layout *layout)
+static void learn_versions(Facts *facts, const Scenario *scenario, Consumer *jax,
+                           const Layout *layout)
 {
+    const Python *python = scenario->python;
     Arena *arena = facts->arena;
     const char *site = path_folder(arena, layout->jaxlib);
     const char *name = str_format(arena, "jax-cuda%d-plugin", layout->cuda_major);
@@ -94,8 +96,7 @@ static void learn_versions(Facts *facts, const Python *python, Consumer *jax, co
             break;
         }
     }
-    consumer_learn_cudnn(arena, jax, package_requirement(facts, plugin, "nvidia-cudnn").lowest,
-                         "METADATA");
+    consumer_learn_cudnn(arena, jax, consumer_cudnn_wheel(facts, scenario, plugin), "METADATA");
     if (plugin)
         jax->install_spec = str_format(arena, "%s[with-cuda]==%s", name, plugin->version);
 }
@@ -138,7 +139,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *jax)
         if (file_glob_first(arena, layout.modules, "*.so"))
             consumer_give_up(jax, "does not say which CUDA it was built for");
     } else {
-        learn_versions(facts, scenario->python, jax, &layout);
+        learn_versions(facts, scenario, jax, &layout);
         jax->cudnn_rule = CUDNN_MINOR_AT_LEAST;
         if (checks_versions(scenario, jax, &layout))
             add_minimums(arena, jax);

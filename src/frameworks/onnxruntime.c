@@ -10,7 +10,8 @@ static const char *provider(Arena *arena, const Consumer *ort, const char *name)
     return str_format(arena, "%s/capi/libonnxruntime_providers_%s.so", ort->path, name);
 }
 
-static void learn_versions(Facts *facts, Consumer *ort, const char *build_info)
+static void learn_versions(Facts *facts, const Scenario *scenario, Consumer *ort,
+                           const char *build_info)
 {
     Arena *arena = facts->arena;
     ort->cuda = version_parse(source_value(arena, build_info, "cuda_version"));
@@ -18,10 +19,10 @@ static void learn_versions(Facts *facts, Consumer *ort, const char *build_info)
         ort->built_for_source = "build_and_package_info.py";
     consumer_learn_from_needs(ort, facts_elf(facts, provider(arena, ort, "cuda")));
 
-    const Requirement wheel = package_requirement(facts, ort->package, "nvidia-cudnn");
+    const Version wheel = consumer_cudnn_wheel(facts, scenario, ort->package);
     if (!version_known(ort->cudnn))
-        ort->cudnn = version_cut(wheel.lowest, VERSION_MAJOR);
-    if (version_known(wheel.lowest))
+        ort->cudnn = version_cut(wheel, VERSION_MAJOR);
+    if (version_known(wheel))
         ort->install_spec =
             str_format(arena, "%s[cuda,cudnn]==%s", ort->package->name, ort->package->version);
 }
@@ -40,7 +41,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *ort)
         ort->build = is_other ? BUILD_OTHER_GPU : BUILD_CPU;
         return;
     }
-    learn_versions(facts, ort, build_info);
+    learn_versions(facts, scenario, ort, build_info);
     if (str_after(consumer_read(arena, ort, "__init__.py"), "def preload_dlls"))
         ort->preload_advice = "call onnxruntime.preload_dlls() before the first session";
     if (!python_find_extension(arena, scenario->python, path_join(arena, ort->path, "capi"), CORE))

@@ -38,30 +38,31 @@ static Version cuda_built_for(Arena *arena, const char *folder, const ElfFile *b
 }
 
 /* Its C++ interface changes with each minor release of torch, but not with a patch. */
-static bool wants_other_release(Facts *facts, CompanionMismatch *mismatch)
+static bool wants_other_release(Facts *facts, const Scenario *scenario, CompanionMismatch *mismatch)
 {
-    if (!mismatch->package || package_is_from_conda(facts->arena, mismatch->package))
+    if (!mismatch->package || package_is_from_conda(facts, mismatch->package))
         return false;
-    const Requirement wanted = package_requirement(facts, mismatch->package, "torch");
+    const Requirement *wanted = package_set_requirement(python_packages(facts, scenario->python),
+                                                        mismatch->package, "torch", NO_EXTRA);
     const Version installed = version_parse(mismatch->torch->version);
-    if (wanted.is_extra || !version_known(wanted.lowest) || !version_known(installed))
+    if (!wanted || !version_known(installed))
         return false;
     mismatch->wanted_torch = wanted;
-    const int order = version_compare(installed, wanted.lowest, VERSION_MINOR);
-    return wanted.is_pin ? order != 0 : order < 0;
+    const int order = version_compare(installed, requirement_lowest(wanted), VERSION_MINOR);
+    return requirement_is_pin(wanted) ? order != 0 : order < 0;
 }
 
 static bool refuses_as_domain_library(Facts *facts, const Scenario *scenario,
                                       const Companion *companion, CompanionMismatch *mismatch)
 {
-    (void)scenario;
+
     Arena *arena = facts->arena;
     const ElfFile *binary = native_library(facts, companion, mismatch->path);
     if (!binary)
         return false;
     mismatch->cuda = cuda_built_for(arena, mismatch->path, binary);
     mismatch->symptom = companion->load_failure;
-    if (wants_other_release(facts, mismatch)) {
+    if (wants_other_release(facts, scenario, mismatch)) {
         mismatch->kind = MISFIT_RELEASE;
         return true;
     }

@@ -75,7 +75,9 @@ static ConsumerList find_extensions(Facts *facts, const Scenario *scenario)
         if (strings_contain(&frameworks, extension->name))
             continue;
         extension->program = consumer_python_program(facts, scenario);
-        extension->extends = extension_needs_torch(facts, extension) ? torch : NULL;
+        extension->extends =
+            extension_needs_torch(python_packages(facts, scenario->python), extension) ? torch
+                                                                                       : NULL;
         LIST_PUSH(facts->arena, &extensions, extension);
     }
     return extensions;

@@ -71,10 +71,10 @@ static void learn_versions(Facts *facts, const Scenario *scenario, Consumer *ten
     consumer_learn_cudnn(arena, tensorflow, source_version_macros(arena, header, "CUDNN_"),
                          "cudnn_version.h");
     consumer_learn_cudnn_from_conda(facts, scenario->python, tensorflow, "tensorflow-base");
-    const Requirement wheel = package_requirement(facts, tensorflow->package, "nvidia-cudnn");
-    consumer_learn_cudnn(arena, tensorflow, wheel.lowest, "METADATA");
+    const Version wheel = consumer_cudnn_wheel(facts, scenario, tensorflow->package);
+    consumer_learn_cudnn(arena, tensorflow, wheel, "METADATA");
     learn_from_table(arena, tensorflow);
-    if (version_known(wheel.lowest))
+    if (version_known(wheel))
         tensorflow->install_spec = str_format(arena, "%s[and-cuda]==%s", tensorflow->package->name,
                                               tensorflow->package->version);
 }

@@ -17,8 +17,7 @@ static void learn_cudnn(Facts *facts, const Scenario *scenario, Consumer *torch)
     consumer_learn_cudnn_from_conda(facts, scenario->python, torch, "pytorch");
     if (version_known(torch->cudnn))
         return;
-    consumer_learn_cudnn(arena, torch,
-                         package_requirement(facts, torch->package, "nvidia-cudnn").lowest,
+    consumer_learn_cudnn(arena, torch, consumer_cudnn_wheel(facts, scenario, torch->package),
                          "METADATA");
 
     const char *bundled = file_glob_first(arena, torch->path, "lib/libcudnn[-.]*");

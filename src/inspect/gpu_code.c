@@ -19,10 +19,11 @@ static void add_target(Arena *arena, GpuTargetList *targets, const char *name, V
 }
 
 /* #define NVCC_FLAGS_EXTRA "-gencode;arch=compute_80,code=sm_80;..." */
-static GpuTargetList torch_targets(Arena *arena, const Consumer *torch)
+static GpuTargetList torch_targets(Facts *facts, const Consumer *torch)
 {
+    Arena *arena = facts->arena;
     const char *header = consumer_read(arena, torch, "include/ATen/cuda/CUDAConfig.h");
-    if (!header && package_is_from_conda(arena, torch->package))
+    if (!header && package_is_from_conda(facts, torch->package))
         header = consumer_read(arena, torch, "../../../../include/ATen/cuda/CUDAConfig.h");
     GpuTargetList targets = {0};
     const StringList words =
@@ -34,8 +35,9 @@ static GpuTargetList torch_targets(Arena *arena, const Consumer *torch)
 }
 
 /* ('cuda_compute_capabilities', ['sm_80', 'compute_90']), where compute_ means a cubin and PTX. */
-static GpuTargetList tensorflow_targets(Arena *arena, const Consumer *tensorflow)
+static GpuTargetList tensorflow_targets(Facts *facts, const Consumer *tensorflow)
 {
+    Arena *arena = facts->arena;
     const char *source = consumer_read(arena, tensorflow, "python/platform/build_info.py");
     GpuTargetList targets = {0};
     const StringList words = str_words(
@@ -51,14 +53,15 @@ static GpuTargetList tensorflow_targets(Arena *arena, const Consumer *tensorflow
 
 static const struct {
     const char *consumer;
-    GpuTargetList (*read)(Arena *arena, const Consumer *consumer);
+    GpuTargetList (*read)(Facts *facts, const Consumer *consumer);
 } records[] = {{"torch", torch_targets}, {"tensorflow", tensorflow_targets}};
 
-static bool add_from_record(Arena *arena, const Consumer *consumer, GpuCode *code)
+static bool add_from_record(Facts *facts, const Consumer *consumer, GpuCode *code)
 {
+    Arena *arena = facts->arena;
     ARRAY_EACH (record, records) {
         const GpuTargetList targets = str_equal(record->consumer, consumer->name)
-                                          ? record->read(arena, consumer)
+                                          ? record->read(facts, consumer)
                                           : (GpuTargetList){0};
         if (!targets.count)
             continue;
@@ -103,7 +106,7 @@ const GpuCode *gpu_code_find(Facts *facts, const Outcome *outcome)
 {
     const Consumer *consumer = outcome->consumer;
     GpuCode *code = ARENA_NEW(facts->arena, GpuCode);
-    if (add_from_record(facts->arena, consumer, code))
+    if (add_from_record(facts, consumer, code))
         return code;
     if (str_equal(consumer->program, consumer->path))
         add_from_file(facts, outcome->search.program, code);

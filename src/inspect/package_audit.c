@@ -14,6 +14,7 @@ typedef struct {
     Facts *facts;
     const Consumer *consumer;
     PackageAudit *audit;
+    const PackageSet *packages;
     StringList words; /* a record is read if its package's name has one of these */
     Map records_by_identity;
     LIST(FileRecords *) files;
@@ -81,7 +82,7 @@ static void read_records(AuditState *state, PackageKind kind, const char *folder
     LIST_EACH (package, packages) {
         if (!is_named_after(package, &state->words))
             continue;
-        const RecordedFileList *files = claims_of(state->facts, package);
+        const RecordedFileList *files = record_on_disk(state->facts, package);
         LIST_EACH (file, files)
             add_file(state, file);
     }
@@ -98,7 +99,7 @@ static bool is_on_disk(Facts *facts, const RecordedFile *file, const FileRecords
         return false;
     LIST_EACH (rival, records)
         if (file->digest && (*rival)->size == file->size && !are_alike(file, *rival))
-            return claim_has_digest(facts, file);
+            return record_has_digest(facts, file);
     return true;
 }
 
@@ -122,12 +123,12 @@ static FileConflict *conflict_between(AuditState *state, const FileRecords *reco
     LIST_PUSH(arena, &state->audit->conflicts, conflict);
     LIST_EACH (rival, records) {
         const Package *package = (*rival)->package;
-        const Requirement need =
-            package_requirement(state->facts, state->consumer->package, package->name);
+        const Requirement *need = package_set_requirement(state->packages, state->consumer->package,
+                                                          package->name, ANY_EXTRA);
         LIST_PUSH(arena, &conflict->owners, (FileOwner){package, .is_on_disk = true});
         conflict->is_own = conflict->is_own || package == state->consumer->package ||
                            path_below((*rival)->path, state->consumer->path);
-        conflict->is_required = conflict->is_required || version_known(need.lowest);
+        conflict->is_required = conflict->is_required || need;
     }
     return conflict;
 }
@@ -140,7 +141,7 @@ static void compare(AuditState *state, const FileRecords *records)
     for (size_t i = 1; i < records->count; i++)
         do_agree = do_agree && are_alike(first, records->items[i]);
     if (do_agree) {
-        if (claim_has_other_size(arena, first))
+        if (record_has_other_size(first))
             LIST_PUSH(arena, &state->audit->damaged, first);
         return;
     }
@@ -156,7 +157,7 @@ static void compare(AuditState *state, const FileRecords *records)
 static void audit_files(Facts *facts, const Python *python, const Outcome *outcome,
                         PackageAudit *audit)
 {
-    AuditState state = {facts, outcome->consumer, audit};
+    AuditState state = {facts, outcome->consumer, audit, python_packages(facts, python)};
     choose_words(&state, python, outcome);
     LIST_EACH (site, &python->module_path)
         read_records(&state, PACKAGE_PIP, *site);
@@ -220,6 +221,6 @@ const PackageAudit *package_audit_run(Facts *facts, const Scenario *scenario,
         return audit;
     audit->shadowed = find_shadowed(facts, scenario, consumer);
     audit->mismatches = package_audit_companions(facts, scenario, consumer);
-    audit->is_from_conda = package_is_from_conda(arena, consumer->package);
+    audit->is_from_conda = package_is_from_conda(facts, consumer->package);
     return audit;
 }

@@ -47,7 +47,7 @@ void consumer_learn_cudnn_from_conda(Facts *facts, const Python *python, Consume
 {
     /* The framework that is found may be pip's, in front of conda's or in its place. */
     if (!python->conda_prefix || !path_below(consumer->path, python->conda_prefix) ||
-        (consumer->package && !package_is_from_conda(facts->arena, consumer->package)))
+        (consumer->package && !package_is_from_conda(facts, consumer->package)))
         return;
     const Package *package =
         packages_find(facts, PACKAGE_CONDA, python->conda_prefix, conda_package);
@@ -55,7 +55,16 @@ void consumer_learn_cudnn_from_conda(Facts *facts, const Python *python, Consume
     ARRAY_EACH (name, names)
         if (consumer->cudnn.depth < VERSION_MINOR)
             consumer_learn_cudnn(facts->arena, consumer,
-                                 package_requirement(facts, package, *name).lowest, "conda-meta");
+                                 requirement_lowest(package_set_requirement(
+                                     python_packages(facts, python), package, *name, NO_EXTRA)),
+                                 "conda-meta");
+}
+
+Version consumer_cudnn_wheel(Facts *facts, const Scenario *scenario, const Package *package)
+{
+    return requirement_lowest(package_set_requirement(python_packages(facts, scenario->python),
+                                                      package, nvidia_library_named("cudnn")->wheel,
+                                                      ANY_EXTRA));
 }
 
 void consumer_find_package(Facts *facts, Consumer *consumer, const char *distributions)

@@ -1,6 +1,6 @@
 #include "cudacheck/model/shipped.h"
 
-#include "cudacheck/packages/native_files.h"
+#include "cudacheck/packages/record.h"
 
 /* A preload also beats the copy of an NVIDIA library that the machine would have supplied. */
 static bool wants_preload(const LinkRequest *request)
@@ -22,11 +22,11 @@ static bool add_preloads(const Process *process, const Package *package, const L
         if ((*object)->position < process->map.objects.count)
             continue;
         LIST_EACH (need, &(*object)->needs) {
-            const char *path =
-                wants_preload(*need)
-                    ? native_files_find_shipped(process->facts, process->scenario->python, package,
-                                                (*need)->name)
-                    : NULL;
+            const char *path = wants_preload(*need)
+                                   ? record_find_shipped(
+                                         python_packages(process->facts, process->scenario->python),
+                                         package, (*need)->name)
+                                   : NULL;
             if (path && elf_file_ends_search(facts_elf(process->facts, path)))
                 strings_add(process->arena, preloads, path);
         }

@@ -8,8 +8,8 @@ static const char *complaint(Arena *arena, const CompanionMismatch *mismatch)
     switch (mismatch->kind) {
     case MISFIT_RELEASE:
         return str_format(arena, "needs torch %s%s, but torch is %s",
-                          version_text(arena, mismatch->wanted_torch.lowest),
-                          mismatch->wanted_torch.is_pin ? "" : " or later",
+                          version_text(arena, requirement_lowest(mismatch->wanted_torch)),
+                          requirement_is_pin(mismatch->wanted_torch) ? "" : " or later",
                           mismatch->torch->version);
     case MISFIT_CUDA:
         return str_format(arena, "was built for CUDA %s, but torch for %s",

@@ -3,6 +3,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/linker/elf_symbols.h"
 #include "cudacheck/nvidia/packed.h"
+#include "cudacheck/packages/record.h"
 #include "cudacheck/scan/source_text.h"
 
 #include <stdlib.h>
@@ -143,8 +144,8 @@ static const char *conda_prefix_of(Facts *facts, const char *path)
     return NULL;
 }
 
-/* Builds for two CUDA majors can claim one path; the size tells whose file is there.
- * Returns whether a claimant's record matches the file. */
+/* Builds for two CUDA majors can list one path; the size tells whose file is there.
+ * Returns whether a wheel's record matches the file. */
 static bool find_wheel(Facts *facts, LibraryCopy *copy)
 {
     const char *relative = path_below(copy->path, copy->root);
@@ -152,11 +153,14 @@ static bool find_wheel(Facts *facts, LibraryCopy *copy)
     LIST_EACH (package, packages) {
         if (!copy->library->wheel || !str_starts(package->name, copy->library->wheel))
             continue;
-        const long long size = package_recorded_size(facts, package, relative);
-        if (size >= 0)
+        const RecordedFileList *files = record_files(facts, package);
+        LIST_EACH (file, files) {
+            if (!str_equal(file->relative_path, relative))
+                continue;
             copy->package = package;
-        if (size == 0 || (size > 0 && (uint64_t)size == copy->file->info.size))
-            return true;
+            if (file->size <= 0 || (uint64_t)file->size == copy->file->info.size)
+                return true;
+        }
     }
     if (!copy->package) {
         const char *top_folder = str_until(facts->arena, relative, "./");
@@ -193,7 +197,7 @@ static bool find_origin(Facts *facts, LibraryCopy *copy)
     if ((copy->root = site_folder_of(arena, copy->path))) {
         copy->origin = ORIGIN_PIP;
         const bool matches = find_wheel(facts, copy);
-        if (copy->is_bundled && package_is_from_conda(arena, copy->package))
+        if (copy->is_bundled && package_is_from_conda(facts, copy->package))
             copy->origin = ORIGIN_CONDA;
         return matches;
     }

@@ -1,6 +1,7 @@
 #include "cudacheck/scan/python.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/packages/marker.h"
 #include "cudacheck/system/child.h"
 
 #include <string.h>
@@ -189,6 +190,24 @@ Python *python_from_fields(Arena *arena, const StringList *fields)
     return python->executable && python->prefix && version_known(python->version)
                ? finish(arena, python)
                : NULL;
+}
+
+const PackageSet *python_packages(Facts *facts, const Python *python)
+{
+    const Memo memo = facts_memo(facts, sizeof(PackageSet), "package set %p", (const void *)python);
+    PackageSet *set = memo.value;
+    if (!memo.is_new)
+        return set;
+    const char *implementation =
+        str_after(python->extension_suffix, ".cpython-") ? "CPython" : NULL;
+    set->facts = facts;
+    set->markers = marker_variables(facts->arena, python->version, implementation);
+    LIST_EACH (folder, &python->module_path) {
+        const PackageList *packages = packages_in(facts, PACKAGE_PIP, *folder);
+        LIST_EACH (package, packages)
+            package_set_add(set, package);
+    }
+    return set;
 }
 
 const char *python_find_package(Arena *arena, const Python *python, const char *name)

@@ -1,7 +1,7 @@
 #include "cudacheck/scan/tools.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/packages/packages.h"
+#include "cudacheck/packages/package.h"
 #include "cudacheck/scan/toolkits.h"
 #include "cudacheck/system/child.h"
 

@@ -62,6 +62,16 @@ def records():
     ]
 
 
+def requirement():
+    return [
+        'Torch[A_b, c] (>=2.5.1.dev3,!=2.6.*,<3) ; (os.name == "posix" or extra in "a b") and '
+        "python_version not in '3.8'\n2.6.0a0+git1.cu124\n1!2.0-3\nv2.0rc1.post2.dev3",
+        'jax @ file:///a;b ; "3.9" <= python_full_version\n0.4.38',
+        "cudnn >=9.1,<10.0a0 h1_0\n9.1.0.70\n10.0",
+        "a~=1.2.post1,===1.2,>1,<=2\n1.2\n1.2.post1",
+    ]
+
+
 def source_text():
     return [
         "__version__ = '2.5.1+cu124'  # a\ncuda: Optional[str] = None\n"
@@ -130,7 +140,7 @@ def diff():
 
 def main(folder, library):
     corpus = {"elf": elf(library.read_bytes())}
-    for make in (ld_cache, fatbin, records, source_text, settings, explain, diff):
+    for make in (ld_cache, fatbin, records, requirement, source_text, settings, explain, diff):
         corpus[make.__name__] = make()
     shutil.rmtree(folder, ignore_errors=True)
     for target, seeds in corpus.items():

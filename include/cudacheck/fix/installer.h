@@ -17,16 +17,8 @@ typedef struct {
     const Scenario *scenario;
 } Installer;
 
-typedef struct {
-    StringList uninstall, install;
-    bool only_these;   /* leave their dependencies as they are */
-    bool is_reinstall; /* the same versions are installed already */
-    bool overrides_pin;
-    const char *torch_backend; /* such as "cu126"; or NULL */
-} Order;
-
 /* The tool that installed `consumer`, which may be NULL. */
-Installer installer_of(Arena *arena, const Scenario *scenario, const Consumer *consumer);
+Installer installer_of(Facts *facts, const Scenario *scenario, const Consumer *consumer);
 
 /* A fix with this summary, and the command that carries out the order. */
-Fix installer_fix(const Installer *installer, const char *summary, const Order *order);
+Fix installer_fix(const Installer *installer, const char *summary, const PackageChange *change);

@@ -11,7 +11,7 @@ ExtensionList extensions_find(Facts *facts, const Python *python,
                               bool (*is_known)(const char *package));
 
 /* Whether one of its modules needs torch itself, or its package requires torch. */
-bool extension_needs_torch(Facts *facts, const Consumer *extension);
+bool extension_needs_torch(const PackageSet *packages, const Consumer *extension);
 
 /* Whether "import name" means this extension. */
 bool extension_answers_to(Arena *arena, const Consumer *extension, const char *name);

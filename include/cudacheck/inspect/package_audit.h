@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cudacheck/model/outcome.h"
-#include "cudacheck/packages/claims.h"
+#include "cudacheck/packages/record.h"
 
 typedef struct {
     const Package *package;
@@ -39,7 +39,7 @@ typedef struct {
     const char *name, *path;
     const Package *package; /* may be NULL */
     const char *symptom;
-    Requirement wanted_torch;
+    const Requirement *wanted_torch;
     Version cuda;         /* what it was built for */
     const char *binary;   /* for MISFIT_NO_BINARY: the file that it looks for */
     const char *variable; /* and the variable that made it choose so, if any */

@@ -95,6 +95,10 @@ void consumer_learn_cudnn(Arena *arena, Consumer *consumer, Version version, con
 void consumer_learn_cudnn_from_conda(Facts *facts, const Python *python, Consumer *consumer,
                                      const char *conda_package);
 
+/* The oldest release that `package` takes of NVIDIA's cuDNN wheel, with any extra; may be unknown.
+ */
+Version consumer_cudnn_wheel(Facts *facts, const Scenario *scenario, const Package *package);
+
 /* Sets `package` to the first of the space-separated `distributions` installed beside it. */
 void consumer_find_package(Facts *facts, Consumer *consumer, const char *distributions);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cudacheck/nvidia/libraries.h"
-#include "cudacheck/packages/packages.h"
+#include "cudacheck/packages/package.h"
 #include "cudacheck/scan/toolkits.h"
 
 typedef enum {

@@ -1,7 +1,7 @@
 /* A Python environment: its interpreter, and where that looks for modules. */
 #pragma once
 
-#include "cudacheck/packages/packages.h"
+#include "cudacheck/packages/package_set.h"
 
 typedef struct Python {
     const char *executable; /* behind any shim, but with its symlinks */
@@ -24,6 +24,9 @@ Python *python_from_layout(Facts *facts, const char *executable, const Variables
 
 /* From an interpreter's own account, as key=value. NULL if that lacks something essential. */
 Python *python_from_fields(Arena *arena, const StringList *fields);
+
+/* The pip packages along its module path. */
+const PackageSet *python_packages(Facts *facts, const Python *python);
 
 /* The folder of a regular package, such as "torch"; NULL if it is not installed. */
 const char *python_find_package(Arena *arena, const Python *python, const char *name);

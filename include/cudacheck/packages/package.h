@@ -1,0 +1,54 @@
+/* One pip or conda package. Listing those in a folder reads only names; what a package requires is
+ * read when it is first asked for. */
+#pragma once
+
+#include "cudacheck/facts/facts.h"
+#include "cudacheck/packages/requirement.h"
+
+typedef enum {
+    PACKAGE_PIP,
+    PACKAGE_CONDA,
+} PackageKind;
+
+typedef struct {
+    PackageKind kind;
+    const char *name; /* for pip, normalised */
+    const char *version;
+    const char *build; /* conda's build string */
+
+    /* These two are NULL for a package that is not on disk, which states its requirements here. */
+    const char *folder; /* site-packages, or the conda prefix */
+    const char *record; /* the .dist-info folder, or the file in conda-meta */
+    RequirementList requirements;
+} Package;
+
+typedef LIST(Package) PackageList;
+
+/* What an installer is asked to do. */
+typedef struct {
+    StringList uninstall; /* names */
+    StringList install;   /* requirements, as the installer takes them */
+    bool only_these;      /* leave their dependencies as they are */
+    bool is_reinstall;    /* the same versions are installed already */
+    bool overrides_pin;
+    const char *uv_options; /* that select an index which only uv knows by name; may be NULL */
+} PackageChange;
+
+/* Those in a site-packages folder or a conda prefix. */
+const PackageList *packages_in(Facts *facts, PackageKind kind, const char *folder);
+
+/* The first whose name matches the shell pattern. NULL if there is none, or `folder` is NULL. */
+const Package *packages_find(Facts *facts, PackageKind kind, const char *folder,
+                             const char *pattern);
+
+/* All that it declares, whatever the markers say. */
+const RequirementList *package_requirements(Facts *facts, const Package *package);
+
+/* The tool that installed a pip package: "pip", "uv", "conda"; "" if it left no word. */
+const char *package_installer(Facts *facts, const Package *package);
+
+/* Whether conda installed this pip package. `package` may be NULL. */
+bool package_is_from_conda(Facts *facts, const Package *package);
+
+/* The requirement for this very release. */
+const char *package_pin(Arena *arena, const Package *package);

@@ -1,0 +1,37 @@
+/* The packages that one Python can import, one for each name, and what they ask of each other. The
+ * members need not be on disk, so the same code can judge packages that are yet to be installed. */
+#pragma once
+
+#include "cudacheck/packages/package.h"
+
+typedef LIST(const Package *) PackageRefs;
+
+typedef struct {
+    Facts *facts;
+    Variables markers; /* from marker_variables */
+    PackageRefs members;
+    Map by_name;
+} PackageSet;
+
+/* For the `extra` parameters below, in place of an extra's name. */
+#define NO_EXTRA ""
+#define ANY_EXTRA NULL
+
+/* Does nothing if there is a package of that name already, as an earlier folder hides a later. */
+void package_set_add(PackageSet *set, const Package *package);
+
+/* NULL if there is none. */
+const Package *package_set_find(const PackageSet *set, const char *name);
+
+/* The first requirement of `package` on `name`, or on `name` with a suffix such as -cu12, that
+ * applies here and has a lower bound. NULL if there is none, or `package` is NULL. */
+const Requirement *package_set_requirement(const PackageSet *set, const Package *package,
+                                           const char *name, const char *extra);
+
+/* The names of the packages that `package` requires here, whether they are members or not. */
+StringList package_set_dependencies(const PackageSet *set, const Package *package,
+                                    const char *extra);
+
+/* `package`, and the members that installing it with `extra` brings, the nearest first. ANY_EXTRA
+ * holds for those too, since an environment does not record which extras were asked for. */
+PackageRefs package_set_closure(const PackageSet *set, const Package *package, const char *extra);

@@ -1,0 +1,178 @@
+#include "cudacheck/packages/record.h"
+
+#include "cudacheck/base/json_read.h"
+#include "cudacheck/base/path.h"
+#include "cudacheck/packages/sha256.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_shared_object(const char *name)
+{
+    const char *suffix = str_after(name, ".so.");
+    return str_ends(name, ".so") || (suffix && !suffix[strspn(suffix, "0123456789.")]);
+}
+
+static void add_file(Arena *arena, RecordedFileList *files, RecordedFile file)
+{
+    if (!file.relative_path || !is_shared_object(path_name(file.relative_path)))
+        return;
+    file.path = path_join(arena, file.package->folder, file.relative_path);
+    LIST_PUSH(arena, files, file);
+}
+
+/* A field that holds a comma is in quotes, and a quote inside it is doubled. */
+static StringList split_csv_row(Arena *arena, const char *row)
+{
+    StringList fields = {0};
+    char *out = str_until(arena, row, "\r\n");
+    LIST_PUSH(arena, &fields, out);
+    bool is_quoted = false;
+    for (const char *at = out; *at; at++) {
+        if (*at == '"' && !(is_quoted && at[1] == '"')) {
+            is_quoted = !is_quoted;
+        } else if (*at == ',' && !is_quoted) {
+            *out++ = '\0';
+            LIST_PUSH(arena, &fields, out);
+        } else {
+            at += *at == '"';
+            *out++ = *at;
+        }
+    }
+    *out = '\0';
+    return fields;
+}
+
+/* Rows are path,sha256=DIGEST,size. Few of the thousands are libraries, so only those are split. */
+static void read_pip_record(Facts *facts, const Package *package, RecordedFileList *files)
+{
+    Arena *arena = facts->arena;
+    const char *record = facts_read_text(facts, path_join(arena, package->record, "RECORD"));
+    for (const char *at = record; at && (at = strstr(at, ".so")); at = strchr(at, '\n')) {
+        while (at > record && at[-1] != '\n')
+            at--;
+        const StringList fields = split_csv_row(arena, at);
+        if (fields.count != 3)
+            continue;
+        const char *size = fields.items[2];
+        add_file(
+            arena, files,
+            (RecordedFile){.package = package,
+                           .relative_path = fields.items[0],
+                           .size = isdigit((unsigned char)*size) ? strtoll(size, NULL, 10) : -1,
+                           .digest = str_after(fields.items[1], "sha256=")});
+    }
+}
+
+/* conda writes its prefix into some files as it installs them, and then the record is not theirs.
+ */
+static RecordedFile read_conda_entry(const Package *package, const cJSON *entry)
+{
+    RecordedFile file = {
+        .package = package, .relative_path = json_string(entry, "_path"), .size = -1};
+    const cJSON *size = json_member(entry, "size_in_bytes");
+    const bool is_as_packed = str_equal(json_string(entry, "path_type"), "hardlink") &&
+                              !json_string(entry, "prefix_placeholder");
+    if (is_as_packed && cJSON_IsNumber(size) && size->valuedouble >= 0 &&
+        size->valuedouble < 0x1p62) {
+        file.size = (long long)size->valuedouble;
+        file.digest = json_string(entry, "sha256");
+    }
+    return file;
+}
+
+/* "paths_data" has one flat object for each file, and megabytes of them. */
+static void read_conda_record(Facts *facts, const Package *package, RecordedFileList *files)
+{
+    Arena *arena = facts->arena;
+    const char *entries = str_after(facts_read_text(facts, package->record), "\"paths_data\"");
+    for (const char *at = entries; at && (at = strstr(at, ".so")); entries = at) {
+        const char *start = memrchr(entries, '{', (size_t)(at - entries));
+        at = strchr(at, '}');
+        if (!start || !at)
+            continue;
+        const char *entry = str_slice(arena, start, (size_t)(at + 1 - start));
+        add_file(arena, files, read_conda_entry(package, json_read(arena, entry)));
+    }
+}
+
+static const RecordedFileList no_files;
+
+const RecordedFileList *record_files(Facts *facts, const Package *package)
+{
+    if (!package->record)
+        return &no_files;
+    const Memo memo = facts_memo(facts, sizeof(RecordedFileList), "record %s", package->record);
+    if (memo.is_new)
+        (package->kind == PACKAGE_CONDA ? read_conda_record : read_pip_record)(facts, package,
+                                                                               memo.value);
+    return memo.value;
+}
+
+const RecordedFileList *record_native_files(Facts *facts, const Package *package)
+{
+    if (!package->record)
+        return &no_files;
+    Arena *arena = facts->arena;
+    const Memo memo = facts_memo(facts, sizeof(bool), "is pure %s", package->record);
+    bool *is_pure = memo.value;
+    if (memo.is_new)
+        *is_pure = str_after(file_read_text(arena, path_join(arena, package->record, "WHEEL")),
+                             "-none-any");
+    return *is_pure ? &no_files : record_files(facts, package);
+}
+
+const RecordedFileList *record_on_disk(Facts *facts, const Package *package)
+{
+    const char *installer = package->kind == PACKAGE_PIP ? package_installer(facts, package) : NULL;
+    if (!package->record || str_equal(installer, "") ||
+        str_is_among(installer, "conda rpm debian dpkg spack"))
+        return &no_files;
+    const RecordedFileList *files = record_files(facts, package);
+    if (facts_memo(facts, 1, "on disk %s", package->record).is_new)
+        LIST_EACH (file, files)
+            file->on_disk = file_info(file->path);
+    return files;
+}
+
+static const char *find_in(Facts *facts, const Package *package, const char *name)
+{
+    const RecordedFileList *files = record_native_files(facts, package);
+    LIST_EACH (file, files)
+        if (str_equal(path_name(file->path), name))
+            return file->path;
+    return NULL;
+}
+
+const char *record_find_shipped(const PackageSet *set, const Package *package, const char *name)
+{
+    const char *path = find_in(set->facts, package, name);
+    if (path)
+        return path;
+    const Memo memo = facts_memo(set->facts, sizeof(PackageRefs), "closure %p %p",
+                                 (const void *)set, (const void *)package);
+    PackageRefs *closure = memo.value;
+    if (memo.is_new)
+        *closure = package_set_closure(set, package, ANY_EXTRA);
+    LIST_EACH (dependency, closure)
+        if ((path = find_in(set->facts, *dependency, name)))
+            return path;
+    return NULL;
+}
+
+bool record_has_other_size(const RecordedFile *file)
+{
+    return file->on_disk.kind == FILE_REGULAR && file->size >= 0 &&
+           (uint64_t)file->size != file->on_disk.size && !file_is_link(file->path);
+}
+
+bool record_has_digest(Facts *facts, const RecordedFile *file)
+{
+    const Memo memo = facts_memo(facts, sizeof(Sha256Text), "digest %s", file->path);
+    Sha256Text *actual = memo.value;
+    if (memo.is_new)
+        *actual = sha256_of_file(facts->arena, file->path);
+    return file->digest && (str_equal(file->digest, actual->base64) ||
+                            str_equal(file->digest, actual->hexadecimal));
+}
