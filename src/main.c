@@ -1,8 +1,7 @@
-#include "cudacheck/cli/commands.h"
+#include "cudacheck/cli/checked_fix.h"
 #include "cudacheck/frameworks/registry.h"
 #include "cudacheck/probe/probe_child.h"
 #include "cudacheck/system/self.h"
-#include "cudacheck/target/caller.h"
 
 #include <stdlib.h>
 
@@ -20,12 +19,14 @@ static int run(Arena *arena, int count, char **arguments)
     if (options.wants_version)
         return command_print("cudacheck " CUDACHECK_VERSION "\n", EXIT_FINE);
 
-    if (options.caller) {
-        variables = caller_variables(arena, options.caller, &variables);
-        if (options.caller->request && options.command == &command_check &&
+    if (options.target.caller) {
+        variables = caller_variables(arena, options.target.caller, &variables);
+        if (options.target.caller->request && options.command == &command_check &&
             options.format == FORMAT_TEXT)
             options.command = &command_answer;
     }
+    options.target.is_new_process = options.command->starts_new_process;
+    options.target.apply_run = checked_fix_apply_run;
     Invocation invocation = {
         arena, &options, &variables,
         facts_create(arena, registry_frameworks, options.probe_mode, options.timeout_seconds)};

@@ -1,12 +1,72 @@
 #include "cudacheck/analysis/analysis.h"
 
-#include "cudacheck/analysis/consumers.h"
+#include "cudacheck/analysis/import_order.h"
 #include "cudacheck/frameworks/registry.h"
 #include "cudacheck/model/driver_link.h"
+#include "cudacheck/model/process.h"
 #include "cudacheck/probe/probe.h"
-#include "cudacheck/rules/machine_rules.h"
-#include "cudacheck/rules/subject_rules.h"
 #include "cudacheck/scan/scanner.h"
+#include "cudacheck/target/variants.h"
+
+static void judge_imports(TrialCache *cache, const ConsumerList *consumers, OutcomeList *outcomes,
+                          FindingList *findings)
+{
+    const Trial trial = trial_run(cache, *consumers, NULL);
+    import_order_offer_import(cache, &trial);
+    *outcomes = trial.outcomes;
+    *findings = import_order_explain(cache, &trial);
+}
+
+static void judge_each(TrialCache *cache, const ConsumerList *consumers, OutcomeList *outcomes,
+                       FindingList *findings)
+{
+    Arena *arena = cache->facts->arena;
+    TrialList alone = {0};
+    LIST_EACH (consumer, consumers) {
+        Outcome *outcome = NULL;
+        if ((*consumer)->backend) {
+            outcome = ARENA_NEW(arena, Outcome);
+            outcome->consumer = *consumer;
+        } else {
+            LIST_PUSH(arena, &alone, trial_run(cache, (ConsumerList){consumer, 1}, NULL));
+            outcome = alone.items[alone.count - 1].outcomes.items[0];
+        }
+        LIST_PUSH(arena, outcomes, outcome);
+    }
+    FindingList of_pairs = {0};
+    if (!cache->context->scenario->files.count)
+        import_order_try_pairs(cache, &alone, &of_pairs);
+    LIST_EACH (trial, &alone) {
+        import_order_offer_import(cache, trial);
+        LIST_EACH (finding, &trial->findings)
+            findings_add(arena, findings, *finding);
+    }
+    LIST_EACH (finding, &of_pairs)
+        findings_add(arena, findings, *finding);
+}
+
+static void share_backends_loads(const OutcomeList *outcomes)
+{
+    LIST_EACH (front, outcomes) {
+        const Consumer *backend = (*front)->consumer->backend;
+        LIST_EACH (outcome, outcomes) {
+            if (backend && str_equal((*outcome)->consumer->name, backend->name)) {
+                (*front)->loads = (*outcome)->loads;
+                (*front)->search = (*outcome)->search;
+            }
+        }
+    }
+}
+
+/* Each alone, and then the frameworks together. */
+static void judge_consumers(Facts *facts, const RuleContext *context, const ConsumerList *consumers,
+                            OutcomeList *outcomes, FindingList *findings)
+{
+    TrialCache cache = {facts, context};
+    (context->scenario->imports.count ? judge_imports : judge_each)(&cache, consumers, outcomes,
+                                                                    findings);
+    share_backends_loads(outcomes);
+}
 
 /* A driver that shows GPUs settles the matter; the kernel's list is for when it does not. */
 static void learn_gpus(Arena *arena, Machine *machine, const DriverUse *driver)
@@ -48,29 +108,11 @@ static Analysis analyse_as_given(Facts *facts, const Scenario *scenario)
 
     const RuleContext context = {facts->arena,      facts,      scenario,
                                  &analysis.machine, &consumers, &analysis.driver};
-    consumers_judge(facts, &context, &consumers, &analysis.outcomes, &analysis.findings);
+    judge_consumers(facts, &context, &consumers, &analysis.outcomes, &analysis.findings);
     probe_settle(facts);
-    rule_gpu_access(&context, &analysis.findings);
-    rule_declared_machine(&context, &analysis.findings);
-    rules_judge_setting(&context, &analysis.findings);
-    rules_judge_subject(&context, &analysis.outcomes, &analysis.findings);
+    rules_judge_scenario(&context, &analysis.outcomes, &analysis.findings);
     findings_sort(&analysis.findings);
     return analysis;
-}
-
-/* Takes from a kernel what it has only from this shell, and returns the names. A variable that has
- * been changed since stands for a change to the spec, which holds however Jupyter is started. */
-static StringList give_back_borrowed(Arena *arena, Scenario *scenario)
-{
-    StringList names = {0};
-    LIST_EACH (item, &scenario->subject->from_shell) {
-        if (!str_equal(variables_get(&scenario->variables, item->name), item->with_shell))
-            continue;
-        scenario->variables =
-            variables_with(arena, &scenario->variables, item->name, item->without_shell);
-        LIST_PUSH(arena, &names, item->name);
-    }
-    return names;
 }
 
 Analysis analyse(Facts *facts, const Scenario *scenario)
@@ -78,13 +120,12 @@ Analysis analyse(Facts *facts, const Scenario *scenario)
     Analysis analysis = analyse_as_given(facts, scenario);
     if (!scenario->subject)
         return analysis;
-    Scenario *bare = ARENA_NEW(facts->arena, Scenario);
-    *bare = *scenario;
-    const StringList from_shell = give_back_borrowed(facts->arena, bare);
-    if (from_shell.count) {
+    StringList names = {0};
+    const Scenario *bare = scenario_without_shell(facts->arena, scenario, &names);
+    if (names.count) {
         const Analysis other = analyse_as_given(facts, bare);
-        const RuleContext context = {facts->arena, facts, scenario};
-        rule_borrowed_variables(&context, &from_shell, &other.findings, &analysis.findings);
+        rules_judge_shell_variables(facts->arena, scenario, &names, &other.findings,
+                                    &analysis.findings);
         findings_sort(&analysis.findings);
     }
     return analysis;

@@ -1,19 +1,9 @@
 #include "cudacheck/analysis/import_order.h"
 
-#include "cudacheck/frameworks/registry.h"
-
 static bool works(TrialCache *cache, ConsumerList order, const Consumer *used_first)
 {
     const Trial trial = trial_run(cache, order, used_first);
     return !findings_first_error(&trial.findings, NULL);
-}
-
-static StringList names_of(Arena *arena, const ConsumerList *consumers)
-{
-    StringList names = {0};
-    LIST_EACH (consumer, consumers)
-        LIST_PUSH(arena, &names, (*consumer)->name);
-    return names;
 }
 
 static ConsumerList with_moved(Arena *arena, const ConsumerList *order, const Consumer *moved,
@@ -42,8 +32,8 @@ static const char *as_python(Arena *arena, const ConsumerList *order, const Cons
 }
 
 /* A framework that loads its libraries at first use is not saved by an earlier import alone. */
-static void advise_order(TrialCache *cache, Finding *finding, const ConsumerList *failing,
-                         const Consumer *victim)
+static const char *find_working_order(TrialCache *cache, const ConsumerList *failing,
+                                      const Consumer *victim)
 {
     Arena *arena = cache->facts->arena;
     const struct {
@@ -52,35 +42,25 @@ static void advise_order(TrialCache *cache, Finding *finding, const ConsumerList
     } attempts[] = {{true, NULL}, {false, NULL}, {true, victim}};
     ARRAY_EACH (attempt, attempts) {
         const ConsumerList order = with_moved(arena, failing, victim, attempt->to_front);
-        if ((attempt->used_first && !victim->framework->first_use) ||
-            !works(cache, order, attempt->used_first))
-            continue;
-        const char *summary = str_format(arena, "this order works: %s",
-                                         as_python(arena, &order, attempt->used_first));
-        LIST_PUSH(arena, &finding->fixes, (Fix){summary, .is_checked = true});
-        return;
+        if ((!attempt->used_first || victim->framework->first_use) &&
+            works(cache, order, attempt->used_first))
+            return as_python(arena, &order, attempt->used_first);
     }
-    finding_advise(arena, finding, "no order works: run them in separate processes", NULL);
+    return NULL;
 }
 
-static Finding *as_order_finding(TrialCache *cache, const Trial *trial, const Finding *failure,
-                                 Severity severity)
+static void report_order(TrialCache *cache, const Trial *trial, const Finding *failure,
+                         FindingList *findings)
 {
-    Arena *arena = cache->facts->arena;
-    StringList names = names_of(arena, &trial->consumers);
-    Finding *finding = ARENA_NEW(arena, Finding);
-    *finding =
-        (Finding){CODE_IMPORT_ORDER, severity, .consumers = names_of(arena, &trial->consumers),
-                  .evidence = failure->evidence, .symptom = failure->symptom};
-    finding->summary = str_format(arena, "after \"import %s\" in one process, %s",
-                                  strings_join(arena, &names, ", "), failure->summary);
-    strings_sort(&names);
-    finding->cause = strings_join(arena, &names, " ");
-    advise_order(cache, finding, &trial->consumers, failure->hints.consumer);
-    return finding;
+    const FailedOrder failed = {
+        .order = &trial->consumers,
+        .failure = failure,
+        .working_order = find_working_order(cache, &trial->consumers, failure->hints.consumer)};
+    rules_judge_order(cache->context, &failed, findings);
 }
 
-/* What comes after a host or stands before a backend has no place of its own in the order. */
+/* An extension always follows its framework, and a front end its backend, so neither is permuted.
+ */
 static bool is_paired(const Trial *alone)
 {
     const Consumer *consumer = alone->consumers.items[0];
@@ -125,8 +105,7 @@ void import_order_try_pairs(TrialCache *cache, const TrialList *alone, FindingLi
             const Trial trial = trial_run(cache, (ConsumerList){pair, 2}, NULL);
             const Finding *failure = findings_first_error(&trial.findings, NULL);
             if (failure)
-                findings_add(arena, findings,
-                             as_order_finding(cache, &trial, failure, SEVERITY_WARNING));
+                report_order(cache, &trial, failure, findings);
         }
     }
 }
@@ -139,8 +118,9 @@ FindingList import_order_explain(TrialCache *cache, const Trial *trial)
         const Consumer *victim = finding->hints.consumer;
         if (finding->severity == SEVERITY_ERROR && trial->consumers.count > 1 &&
             works(cache, (ConsumerList){&victim, 1}, NULL))
-            finding = as_order_finding(cache, trial, finding, SEVERITY_ERROR);
-        findings_add(cache->facts->arena, &findings, finding);
+            report_order(cache, trial, finding, &findings);
+        else
+            findings_add(cache->facts->arena, &findings, finding);
     }
     return findings;
 }
@@ -151,9 +131,9 @@ static bool misses_what_is_installed(const Finding *finding)
            finding->hints.better_copies.count && !finding->hints.consumer->extends;
 }
 
-static bool works_after(TrialCache *cache, const Consumer *torch, const Consumer *consumer)
+static bool works_after(TrialCache *cache, const Consumer *first, const Consumer *consumer)
 {
-    const Consumer *pair[] = {torch, consumer};
+    const Consumer *pair[] = {first, consumer};
     const Trial trial = trial_run(cache, (ConsumerList){pair, 2}, NULL);
     LIST_EACH (fault, &trial.outcomes.items[1]->faults)
         if (!fault->is_partial)
@@ -161,24 +141,27 @@ static bool works_after(TrialCache *cache, const Consumer *torch, const Consumer
     return !findings_first_error(&trial.findings, consumer->name);
 }
 
-void import_order_offer_torch(TrialCache *cache, const Trial *trial)
+static void offer_import(TrialCache *cache, const Trial *trial, Finding *finding, const char *name)
 {
     Arena *arena = cache->facts->arena;
     const Scenario *scenario = cache->context->scenario;
-    LIST_EACH (item, &trial->findings) {
-        Finding *finding = *item;
-        if (!misses_what_is_installed(finding) || scenario->files.count)
-            continue;
-        const Consumer *consumer = finding->hints.consumer;
-        const Consumer *torch = consumer_find(cache->facts, scenario, "torch");
-        if (!torch || torch->build != BUILD_CUDA ||
-            str_equal(trial->consumers.items[0]->name, torch->name) ||
-            !works_after(cache, torch, consumer))
-            continue;
-        const char *summary = str_format(
-            arena, "import torch before %s: torch loads NVIDIA's wheels", consumer->name);
-        LIST_PUSH(arena, &finding->fixes, (Fix){summary, .is_checked = true});
-        if (!scenario->imports.count)
-            finding->severity = SEVERITY_WARNING;
-    }
+    const Consumer *consumer = finding->hints.consumer;
+    const Consumer *first = consumer_find(cache->facts, scenario, name);
+    if (!first || first->build != BUILD_CUDA || str_equal(trial->consumers.items[0]->name, name) ||
+        !works_after(cache, first, consumer))
+        return;
+    const char *summary = str_format(arena, "import %s before %s: %s loads NVIDIA's wheels", name,
+                                     consumer->name, name);
+    LIST_PUSH(arena, &finding->fixes, (Fix){summary, .is_checked = true});
+    if (!scenario->imports.count)
+        finding->severity = SEVERITY_WARNING;
+}
+
+void import_order_offer_import(TrialCache *cache, const Trial *trial)
+{
+    LIST_EACH (finding, &trial->findings)
+        FRAMEWORK_EACH (framework, cache->facts)
+            if ((*framework)->loads_wheels && misses_what_is_installed(*finding) &&
+                !cache->context->scenario->files.count)
+                offer_import(cache, trial, *finding, (*framework)->name);
 }

@@ -9,8 +9,8 @@ typedef struct {
     const Outcome *outcome;
 } Checkpoint;
 
-/* Binding torch's symbols is the costly part, and it is the same for all that come after torch. */
-// NOLINTNEXTLINE(misc-no-recursion): a extends has no extends
+/* Binding a framework's symbols is the costly part, and is the same for each of its extensions. */
+// NOLINTNEXTLINE(misc-no-recursion): a framework that is extended extends no other
 static const Checkpoint *checkpoint_after(TrialCache *cache, const Consumer *consumer)
 {
     Checkpoint *checkpoint = map_get(&cache->checkpoints, consumer->name);
@@ -79,8 +79,8 @@ Trial trial_run(TrialCache *cache, ConsumerList consumers, const Consumer *used_
     LIST_EACH (outcome, &trial.outcomes) {
         if ((*outcome)->consumer->backend)
             continue;
-        inspect_outcome(cache->facts, cache->context, *outcome);
-        rules_judge(cache->context, *outcome, &trial.findings);
+        inspect_outcome(cache->facts, cache->context->scenario, cache->context->machine, *outcome);
+        rules_judge_consumer(cache->context, *outcome, &trial.findings);
     }
     return trial;
 }

@@ -72,3 +72,9 @@ const char *version_text(Arena *arena, Version version)
                     version.part[i]);
     return text.bytes;
 }
+
+bool version_is_in(Version version, VersionRange range)
+{
+    return version_known(version) && version_at_least(version, range.from) &&
+           !(range.below && version_at_least(version, range.below));
+}

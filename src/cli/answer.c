@@ -4,7 +4,6 @@
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/json_build.h"
 #include "cudacheck/report/text.h"
-#include "cudacheck/target/caller.h"
 
 static const char *text_of(const Invocation *invocation, const Analysis *analysis, bool is_verbose)
 {
@@ -40,7 +39,7 @@ static int run(const Invocation *invocation)
     arena_require(cJSON_AddRawToObject(root, "report", json_report(arena, &analysis)));
     json_add_string(arena, root, "text", text_of(invocation, &analysis, options->is_verbose));
     json_add_string(arena, root, "details", text_of(invocation, &analysis, true));
-    if (options->caller->request == ASKS_PRELOAD) {
+    if (options->target.caller->request == ASKS_PRELOAD) {
         const PreloadPlan preload = preload_plan(invocation->facts, &analysis, &options->ignored);
         add_preload(arena, root, &preload);
     }

@@ -2,7 +2,6 @@
 
 #include "cudacheck/base/escape.h"
 #include "cudacheck/system/self.h"
-#include "cudacheck/target/target.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -12,19 +11,12 @@ const Command *const commands[] = {&command_check,   &command_list, &command_why
                                    &command_explain, &command_env,  &command_run,
                                    &command_verify,  &command_diff, NULL};
 
-const Command *command_named(const char *name)
-{
-    for (const Command *const *command = commands; *command; command++)
-        if (str_equal((*command)->name, name))
-            return *command;
-    return NULL;
-}
-
 const char *command_find_target(Invocation *invocation)
 {
     Scenario *scenario = ARENA_NEW(invocation->arena, Scenario);
     invocation->scenario = scenario;
-    return target_resolve(invocation->facts, invocation->options, invocation->variables, scenario);
+    return target_resolve(invocation->facts, &invocation->options->target, invocation->variables,
+                          scenario);
 }
 
 Analysis command_analyse(const Invocation *invocation)

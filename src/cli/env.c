@@ -1,4 +1,4 @@
-#include "cudacheck/cli/cure.h"
+#include "cudacheck/cli/checked_fix.h"
 #include "cudacheck/fix/edit.h"
 #include "cudacheck/fix/shell.h"
 #include "cudacheck/system/self.h"
@@ -18,20 +18,23 @@ static int run(const Invocation *invocation)
     if (invocation->scenario->subject)
         return command_complain(arena,
                                 "env changes this shell, so --pid and --kernel do not apply");
-    const Cure cure = cure_find(invocation);
-    LIST_EACH (change, &cure.changes)
+    const CheckedFix fix = checked_fix_find(invocation);
+    LIST_EACH (change, &fix.changes)
         if (str_equal(change->name, PRELOAD) && change->value)
             command_tell(arena,
                          "an exported " PRELOAD " reaches every program that this shell starts; "
                          "cudacheck run confines it to one command");
 
     Text lines = text_new(arena);
-    const StringList statements = shell_statements(arena, choose_shell(invocation), &cure.changes);
+    const StringList statements = shell_statements(arena, choose_shell(invocation), &fix.changes);
     LIST_EACH (statement, &statements)
         text_format(&lines, "%s\n", *statement);
-    return command_print(lines.bytes, command_exit_status(invocation, cure.remaining));
+    return command_print(lines.bytes, command_exit_status(invocation, fix.remaining));
 }
 
-const Command command_env = {"env", NULL,
+const Command command_env = {"env",
+                             NULL,
                              "shell lines that apply the checked fix: eval \"$(cudacheck env)\"",
-                             run, .formats = PRINTS_TEXT};
+                             run,
+                             .formats = PRINTS_TEXT,
+                             .starts_new_process = true};

@@ -83,7 +83,7 @@ static int run(const Invocation *invocation)
         return command_complain(arena, complaint);
     const Analysis analysis = command_analyse(&aimed);
     advice_add(aimed.facts, &analysis, &aimed.options->ignored);
-    causes_find(arena, recogniser, &analysis, &recognition);
+    causes_find(arena, &analysis, &recognition);
     return print(invocation, &recognition, &analysis);
 }
 

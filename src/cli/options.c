@@ -2,7 +2,6 @@
 
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/target/caller.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,21 +70,21 @@ static const char *set_json(const Parser *parser)
 
 static const char *set_python(const Parser *parser)
 {
-    parser->options->python = parser->value;
+    parser->options->target.python = parser->value;
     return NULL;
 }
 
 static const char *set_kernel(const Parser *parser)
 {
-    parser->options->kernel = parser->value;
+    parser->options->target.kernel = parser->value;
     return NULL;
 }
 
 static const char *set_pid(const Parser *parser)
 {
     const bool is_number = !parser->value[strspn(parser->value, "0123456789")];
-    parser->options->pid = is_number ? version_parse(parser->value).part[0] : 0;
-    return parser->options->pid
+    parser->options->target.pid = is_number ? version_parse(parser->value).part[0] : 0;
+    return parser->options->target.pid
                ? NULL
                : str_format(parser->arena, "--pid takes a process id, not '%s'", parser->value);
 }
@@ -93,7 +92,7 @@ static const char *set_pid(const Parser *parser)
 static const char *set_caller(const Parser *parser)
 {
     Caller *caller = ARENA_NEW(parser->arena, Caller);
-    parser->options->caller = caller;
+    parser->options->target.caller = caller;
     return caller_read(parser->arena, parser->value, caller);
 }
 
@@ -103,7 +102,8 @@ static const char *set_imports(const Parser *parser)
     LIST_EACH (name, &names) {
         if (strpbrk(*name, "/-") || **name == '.')
             return str_format(parser->arena, "--import takes Python module names, not '%s'", *name);
-        strings_add(parser->arena, &parser->options->imports, str_until(parser->arena, *name, "."));
+        strings_add(parser->arena, &parser->options->target.imports,
+                    str_until(parser->arena, *name, "."));
     }
     return names.count ? NULL : "--import needs a module's name";
 }
@@ -112,7 +112,7 @@ static const char *set_driver(const Parser *parser)
 {
     const Version version = version_parse(parser->value);
     const char *meant = driver_first_for(version);
-    parser->options->driver = parser->value;
+    parser->options->target.driver = parser->value;
     if (meant)
         return str_format(parser->arena,
                           "--driver %s is a CUDA version; the driver that goes with it is %d",
@@ -133,7 +133,7 @@ static const char *set_gpu(const Parser *parser)
                           "--gpu takes one GPU, not '%s'; repeat the option for each",
                           parser->value);
     const Gpu gpu = gpu_parse(parser->arena, parser->value);
-    LIST_PUSH(parser->arena, &parser->options->gpus, gpu);
+    LIST_PUSH(parser->arena, &parser->options->target.gpus, gpu);
     return version_known(gpu.capability)
                ? NULL
                : str_format(parser->arena,
@@ -180,7 +180,8 @@ static const struct Option {
     {"--driver", NULL, "judge for a machine with this driver: 535 or 535.183.06", "VERSION",
      set_driver},
     {"--gpu", NULL, "and with this GPU: 8.6, sm_86 or A100; may repeat", "GPU", set_gpu},
-    {"--require-gpu", NULL, "no usable GPU, present or declared, is an error", FLAG(requires_gpu)},
+    {"--require-gpu", NULL, "no usable GPU, present or declared, is an error",
+     FLAG(target.requires_gpu)},
     {"--probe", NULL, "which libraries are loaded to ask their version", PROBE_MODES, set_probe},
     {"--timeout", NULL, "how long a child process may take (default 10)", "SECONDS", set_timeout},
     {"--ignore", NULL, "CODE, CONSUMER or CODE:CONSUMER; also CUDACHECK_IGNORE", "X,...",
@@ -223,6 +224,14 @@ static const char *take_option(Arena *arena, char ***cursor, Options *options)
     return NULL;
 }
 
+static const Command *command_named(const char *name)
+{
+    for (const Command *const *command = commands; *command; command++)
+        if (str_equal((*command)->name, name))
+            return *command;
+    return NULL;
+}
+
 static const char *take_word(Arena *arena, const char *word, Options *options)
 {
     const Command *command = options->command;
@@ -230,8 +239,8 @@ static const char *take_word(Arena *arena, const char *word, Options *options)
         (!options->words.count || command->words != WORDS_FILES))
         LIST_PUSH(arena, &options->words, word);
     else if (strpbrk(word, "/."))
-        strings_add(arena, &options->files, word);
-    else if (options->command || options->files.count)
+        strings_add(arena, &options->target.files, word);
+    else if (options->command || options->target.files.count)
         return str_format(arena, "unexpected argument '%s'; write a file as ./%s", word, word);
     else if (!(options->command = command_named(word)))
         return str_format(arena, "unknown command '%s'; write a file as ./%s", word, word);

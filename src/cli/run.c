@@ -1,7 +1,4 @@
-#include "cudacheck/base/path.h"
-#include "cudacheck/cli/cure.h"
-#include "cudacheck/frameworks/elf_consumer.h"
-#include "cudacheck/scan/interpreter.h"
+#include "cudacheck/cli/checked_fix.h"
 #include "cudacheck/system/exec.h"
 
 #include <errno.h>
@@ -17,56 +14,11 @@ enum {
     TIMEOUTS_IN_ALL = 6 /* the whole check's deadline, for a stalled file system */
 };
 
-static bool links_cuda(Facts *facts, const char *program)
-{
-    const ElfFile *file = facts_elf(facts, program);
-    LIST_EACH (name, &file->needed)
-        if (nvidia_library_of_file(*name) || str_starts(*name, "libtorch"))
-            return true;
-    return file->state == ELF_USABLE && elf_file_section(file, ".nv_fatbin").bytes;
-}
-
-/* The Python that a wrapper such as srun is to start, or NULL. */
-static const char *wrapped_python(const Invocation *invocation)
-{
-    static const char wrappers[] =
-        "env nice nohup time timeout taskset numactl srun mpirun mpiexec";
-    Arena *arena = invocation->arena;
-    const StringList *words = &invocation->options->words;
-    const StringList known = str_words(arena, wrappers, " ");
-    if (!strings_contain(&known, path_name(words->items[0])))
-        return NULL;
-    for (size_t i = 1; i < words->count; i++) {
-        const char *word = words->items[i];
-        if (strchr(word, '=') || *word == '-' || strings_contain(&known, path_name(word)))
-            continue;
-        const char *program = exec_find_program(arena, invocation->variables, word);
-        if (program && file_is_executable(program))
-            return interpreter_of_program(arena, invocation->variables, program);
-    }
-    return NULL;
-}
-
-/* A command that is neither Python nor a CUDA program is taken to start the usual Python. */
-static Options aim_at_command(const Invocation *invocation)
-{
-    Arena *arena = invocation->arena;
-    Options options = *invocation->options;
-    const char *program = exec_find_program(arena, invocation->variables, options.words.items[0]);
-    if (!program || options.python)
-        return options;
-    options.python = interpreter_of_program(arena, invocation->variables, program);
-    if (!options.python)
-        options.python = wrapped_python(invocation);
-    if (!options.python && !options.imports.count && links_cuda(invocation->facts, program))
-        LIST_PUSH(arena, &options.files, program);
-    return options;
-}
-
 static void check(const void *context, Text *answer)
 {
     Invocation invocation = *(const Invocation *)context;
-    const Options options = aim_at_command(&invocation);
+    Options options = *invocation.options;
+    target_aim_at_command(invocation.facts, &options.words, invocation.variables, &options.target);
     invocation.options = &options;
     const char *complaint = command_find_target(&invocation);
     if (complaint) {
@@ -74,10 +26,10 @@ static void check(const void *context, Text *answer)
         text_format(answer, "%c", options.is_strict ? IS_REFUSED : MAY_RUN);
         return;
     }
-    const Cure cure = cure_find(&invocation);
+    const CheckedFix fix = checked_fix_find(&invocation);
     text_format(answer, "%c",
-                options.is_strict && cure.remaining == STATUS_ERROR ? IS_REFUSED : MAY_RUN);
-    LIST_EACH (change, &cure.changes) {
+                options.is_strict && fix.remaining == STATUS_ERROR ? IS_REFUSED : MAY_RUN);
+    LIST_EACH (change, &fix.changes) {
         text_format(answer, "%s%s%s", change->name, change->value ? "=" : "",
                     change->value ? change->value : "");
         text_add_bytes(answer, "", 1);
@@ -95,7 +47,7 @@ static int run(const Invocation *invocation)
 {
     Arena *arena = invocation->arena;
     const Options *options = invocation->options;
-    if (options->pid || options->kernel) {
+    if (options->target.pid || options->target.kernel) {
         command_tell(arena,
                      "run judges the command that it is given, so --pid and --kernel do not apply");
         return EXIT_RUN_REFUSED;
@@ -120,4 +72,5 @@ const Command command_run = {"run",
                              run,
                              WORDS_COMMAND,
                              .finds_own_target = true,
-                             .formats = PRINTS_TEXT};
+                             .formats = PRINTS_TEXT,
+                             .starts_new_process = true};

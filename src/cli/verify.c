@@ -90,5 +90,6 @@ static int run(const Invocation *given)
     return command_print(page.text.bytes, exit_status);
 }
 
-const Command command_verify = {
-    "verify", NULL, "really import each framework, and compare with the prediction", run};
+const Command command_verify = {"verify", NULL,
+                                "really import each framework, and compare with the prediction",
+                                run, .starts_new_process = true};

@@ -3,6 +3,7 @@
 #include "cudacheck/analysis/schema.h"
 #include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
+#include "cudacheck/base/str.h"
 #include "cudacheck/base/text.h"
 #include "cudacheck/nvidia/gpus.h"
 

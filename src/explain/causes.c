@@ -16,7 +16,7 @@ static bool concerns_consumer(Arena *arena, const Match *match, const Finding *f
 {
     const StringList names = str_words(arena, match->message->consumers, " ");
     LIST_EACH (name, &names)
-        if (strings_contain(&finding->consumers, *name) || str_starts(finding->summary, *name))
+        if (strings_contain(&finding->consumers, *name))
             return true;
     return !names.count || !finding->consumers.count;
 }
@@ -24,7 +24,11 @@ static bool concerns_consumer(Arena *arena, const Match *match, const Finding *f
 /* The files that a finding finds fault with, as opposed to those that merely ask for them. */
 static StringList files_at_fault(Arena *arena, const Finding *finding)
 {
-    StringList files = str_words(arena, finding->summary, " ,:;");
+    StringList files = finding->data.files;
+    LIST_UNSHARE(arena, &files);
+    const LinkProblem *problem = finding->data.link_problem;
+    if (problem)
+        LIST_PUSH(arena, &files, problem->user ? problem->user->path : problem->request->name);
     LIST_EACH (evidence, &finding->evidence)
         if (evidence->role == EVIDENCE_LOADS)
             LIST_PUSH(arena, &files, evidence->path);
@@ -82,20 +86,18 @@ static bool concerns_named_file(Arena *arena, const Match *match, const Finding 
         if ((evidence->role == EVIDENCE_LOADS || evidence->role == EVIDENCE_NEEDS) &&
             is_mentioned(match, telling_name(arena, evidence->path)))
             return true;
-    const char *symbol = str_after(finding->symptom, "undefined symbol: ");
-    if (symbol)
-        return is_mentioned(match, paste_letters(arena, str_until(arena, symbol, ",")));
-    return finding->symptom &&
-           is_mentioned(match, paste_letters(arena, str_until(arena, finding->symptom, ":")));
+    const LinkProblem *problem = finding->data.link_problem;
+    const char *named = !problem          ? NULL
+                        : problem->symbol ? problem->symbol
+                                          : problem->request->name;
+    return named && is_mentioned(match, paste_letters(arena, named));
 }
 
 /* A message about other versions was printed by another program, or on another machine. */
-static bool has_same_versions(const Match *match, const Finding *finding,
-                              const Recognition *symptom)
+static bool has_same_versions(const Match *match, const Finding *finding)
 {
-    LIST_EACH (own, &symptom->matches)
-        if (!version_agrees((*own)->built, match->built, VERSION_MINOR))
-            return false;
+    if (!version_agrees(finding->data.built, match->built, VERSION_MINOR))
+        return false;
     LIST_EACH (evidence, &finding->evidence)
         if (evidence->role == EVIDENCE_LOADS &&
             version_agrees(evidence->version, match->loaded, VERSION_PATCH))
@@ -103,22 +105,21 @@ static bool has_same_versions(const Match *match, const Finding *finding,
     return !version_known(match->loaded);
 }
 
-static bool has_message(const Recognition *recognition, const Message *message)
+static bool can_produce(const Match *match, const Finding *finding)
 {
-    LIST_EACH (match, &recognition->matches)
-        if ((*match)->message == message)
-            return true;
-    return false;
-}
-
-static bool can_produce(const Match *match, const Finding *finding, const Recognition *symptom)
-{
-    if (has_message(symptom, match->message))
+    const Message *message = match->message;
+    const FindingData *data = &finding->data;
+    if (str_equal(data->message, message->name) ||
+        (message->error && data->cuda_error == message->error))
+        return true;
+    /* Whatever its cause, a load that fails is reported in the linker's words. */
+    if (data->link_problem && (message->names_file || match->file) &&
+        CODE_SET_HAS(match->causes, finding_code_of(data->link_problem)))
         return true;
     /* A note breaks nothing, unless it is one only because this machine has no GPU. */
     const Causes absences = CAUSE(LIBRARY_MISSING) | CAUSE(DRIVER_MISSING) | CAUSE(CPU_ONLY_BUILD) |
                             CAUSE(COMPILER_MISSING);
-    /* Each of these codes covers unlike faults, which only the symptom tells apart. */
+    /* Each of these codes covers unlike faults, which only the data above tells apart. */
     const Causes broad = CAUSE(DRIVER_ERROR) | CAUSE(COMPILER_MISMATCH) | CAUSE(KNOWN_BAD_RELEASE);
     const bool is_specific = match->message->error || !(match->causes & ~broad);
     if (CODE_SET_HAS(broad, finding->code) && is_specific)
@@ -151,19 +152,16 @@ static void find_copies(Arena *arena, const Facts *facts, Match *match)
     }
 }
 
-void causes_find(Arena *arena, const Recogniser *recogniser, const Analysis *analysis,
-                 const Recognition *recognition)
+void causes_find(Arena *arena, const Analysis *analysis, const Recognition *recognition)
 {
     LIST_EACH (item, &analysis->findings) {
         Finding *finding = *item;
-        const char *text = finding->symptom ? finding->symptom : "";
-        const Recognition symptom = recognise(recogniser, text, strlen(text));
+
         LIST_EACH (match, &recognition->matches)
-            if ((*match)->causes && can_produce(*match, finding, &symptom) &&
+            if ((*match)->causes && can_produce(*match, finding) &&
                 concerns_consumer(arena, *match, finding) &&
                 concerns_library(arena, *match, finding) &&
-                concerns_named_file(arena, *match, finding) &&
-                has_same_versions(*match, finding, &symptom))
+                concerns_named_file(arena, *match, finding) && has_same_versions(*match, finding))
                 LIST_PUSH(arena, &(*match)->findings, finding);
     }
     LIST_EACH (match, &recognition->matches)

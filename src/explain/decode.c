@@ -1,7 +1,6 @@
 #include "cudacheck/explain/decode.h"
 
 #include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/nvidia/gpu_targets.h"
 #include "cudacheck/nvidia/packed.h"
 
 #include <string.h>
@@ -195,7 +194,7 @@ static void decode_file(Arena *arena, Match *match)
 static const char *toolkits_with(Arena *arena, const NvidiaLibrary *library, const char *file)
 {
     StringList majors = {0};
-    for (int major = 10; major <= 13; major++)
+    for (int major = 10; major <= driver_newest_cuda_major(); major++)
         for (int minor = 0; minor < 10; minor++)
             if (str_equal(file, nvidia_soname(arena, library, version_of(major, minor))))
                 strings_add(arena, &majors, str_format(arena, "%d", major));

@@ -1,7 +1,6 @@
 #include "cudacheck/explain/paste.h"
 
 #include "cudacheck/base/str.h"
-#include "cudacheck/base/utf16.h"
 
 #include <ctype.h>
 #include <regex.h>

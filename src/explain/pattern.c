@@ -1,6 +1,6 @@
 #include "cudacheck/explain/pattern.h"
 
-#include "cudacheck/explain/guide.h"
+#include "cudacheck/explain/messages.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -73,7 +73,7 @@ static bool is_name(const char *value)
 static bool is_code(const char *value)
 {
     FindingCode code;
-    return guide_parse_code(value, &code);
+    return code_parse_loosely(value, &code);
 }
 
 typedef struct {

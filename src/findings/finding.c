@@ -1,10 +1,21 @@
 #include "cudacheck/findings/finding.h"
 
+#include "cudacheck/base/text.h"
+
+#include <string.h>
+
 Finding *finding_new(Arena *arena, FindingCode code, Severity severity, const char *cause,
-                     const char *summary)
+                     const char *summary_format, ...)
 {
+    Text summary = text_new(arena);
+    va_list arguments;
+    va_start(arguments, summary_format);
+    text_vformat(&summary, summary_format, arguments);
+    va_end(arguments);
+
     Finding *finding = ARENA_NEW(arena, Finding);
-    *finding = (Finding){code, severity, cause, .summary = summary};
+    *finding =
+        (Finding){.code = code, .severity = severity, .cause = cause, .summary = summary.bytes};
     return finding;
 }
 
@@ -83,6 +94,19 @@ void finding_add_evidence(Arena *arena, Finding *finding, Evidence evidence)
         if (known->role == evidence.role && str_equal(known->path, evidence.path))
             return;
     LIST_PUSH(arena, &finding->evidence, evidence);
+}
+
+FindingCode finding_code_of(const LinkProblem *problem)
+{
+    if (problem->kind == LINK_NOT_FOUND)
+        return CODE_LIBRARY_MISSING;
+    return problem->kind == LINK_BROKEN ? CODE_LIBRARY_BROKEN : CODE_SYMBOL_MISSING;
+}
+
+void finding_set_link_problem(Arena *arena, Finding *finding, const LinkProblem *problem)
+{
+    finding->symptom = link_problem_message(arena, problem);
+    finding->data.link_problem = memcpy(ARENA_NEW(arena, LinkProblem), problem, sizeof *problem);
 }
 
 void finding_advise(Arena *arena, Finding *finding, const char *summary, const char *command)

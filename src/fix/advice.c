@@ -1,6 +1,5 @@
 #include "cudacheck/fix/advice.h"
 
-#include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/fix/package_advice.h"
 #include "cudacheck/fix/shell.h"

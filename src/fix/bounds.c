@@ -1,7 +1,5 @@
 #include "cudacheck/fix/bounds.h"
 
-#include "cudacheck/nvidia/gpu_targets.h"
-
 static void raise_lowest(Bounds *bounds, Version lowest)
 {
     if (version_compare(lowest, bounds->lowest, VERSION_FULL) > 0)
@@ -51,7 +49,7 @@ static bool narrow_by(Bounds *bounds, const NvidiaLibrary *library, const Consum
     if (other->cudnn_rule != CUDNN_ANY)
         raise_lowest(bounds, built);
     if (other->cudnn_rule == CUDNN_MINOR_EQUAL)
-        lower_ceiling(bounds, version_of(built.part[0], built.part[1] + 1));
+        lower_ceiling(bounds, cudnn_first_refused(other->cudnn_rule, built));
     return !is_empty(bounds);
 }
 

@@ -1,6 +1,7 @@
 #include "cudacheck/fix/edit.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/system/file.h"
 
 static bool is_named(Arena *arena, const Edit *edit, const char *entry, const char *working_folder)
 {

@@ -2,7 +2,7 @@
 
 #include "cudacheck/fix/bounds.h"
 #include "cudacheck/fix/installer.h"
-#include "cudacheck/nvidia/gpu_targets.h"
+#include "cudacheck/nvidia/wheels.h"
 
 typedef struct {
     Arena *arena;
@@ -33,10 +33,9 @@ static const Package *find_installed(const Adviser *adviser, const char *name)
 static const char *package_name(const Adviser *adviser, const NvidiaLibrary *library)
 {
     if (adviser->installer.kind != INSTALLER_CONDA)
-        return nvidia_wheel_name(adviser->arena, library, adviser->consumer->cuda.part[0]);
-    return library->family == FAMILY_CUDNN && !find_installed(adviser, library->conda)
-               ? "cudnn"
-               : library->conda;
+        return wheel_name(adviser->arena, library, adviser->consumer->cuda.part[0]);
+    return library->old_conda && !find_installed(adviser, library->conda) ? library->old_conda
+                                                                          : library->conda;
 }
 
 static void note_pin(const Adviser *adviser, const NvidiaLibrary *library, const Consumer *pinner)
@@ -143,7 +142,7 @@ static void advise_named_packages(const Adviser *adviser)
 {
     Arena *arena = adviser->arena;
     const FixHints *hints = &adviser->finding->hints;
-    PackageChange change = {hints->uninstall, hints->install};
+    PackageChange change = hints->packages;
     LIST_EACH (spec, &change.install) {
         const char *name = str_until(arena, *spec, "[<>=");
         const Package *installed = find_installed(adviser, name);
@@ -164,72 +163,11 @@ static void advise_named_packages(const Adviser *adviser)
         advise(adviser, strings_join(arena, &steps, ", then "), &change);
 }
 
-static bool has_gpu_that_needs(const Adviser *adviser, const char *cuda)
-{
-    LIST_EACH (gpu, &adviser->analysis->machine.gpus)
-        if (version_known(gpu->capability) &&
-            version_at_least(gpu_first_cuda(gpu->capability), cuda))
-            return true;
-    return false;
-}
-
-/* PyTorch's CUDA 12.6 builds are the last for GPUs before Volta, but have no code for Blackwell.
- * Not every release has a build for 12.8, and 2.7 is the last for CUDA 11. */
-static void order_other_torch(const Adviser *adviser, int cuda, const char *release,
-                              PackageChange *change)
-{
-    static const char *const companions[] = {"torchvision", "torchaudio"};
-    Arena *arena = adviser->arena;
-    const bool is_too_new = cuda == 11 && version_at_least(version_parse(release), "2.8");
-    const bool needs_12_8 = cuda == 12 && has_gpu_that_needs(adviser, "12.8");
-    change->uv_options = cuda == 11   ? "--torch-backend cu118"
-                         : needs_12_8 ? "--torch-backend cu128"
-                                      : "--torch-backend cu126";
-    LIST_PUSH(arena, &change->uninstall, "torch");
-    LIST_PUSH(
-        arena, &change->install,
-        str_format(arena, "torch%s%s", needs_12_8 ? "<=" : "==", is_too_new ? "2.7.1" : release));
-    ARRAY_EACH (name, companions) {
-        if (!find_installed(adviser, *name))
-            continue;
-        LIST_PUSH(arena, &change->uninstall, *name);
-        LIST_PUSH(arena, &change->install, *name);
-    }
-}
-
-/* Returns false if no command is known. */
-static bool order_other_build(const Adviser *adviser, int cuda, PackageChange *change)
-{
-    Arena *arena = adviser->arena;
-    const Consumer *consumer = adviser->consumer;
-    const char *release = consumer->version ? str_until(arena, consumer->version, "+") : NULL;
-    if (adviser->installer.kind == INSTALLER_CONDA) {
-        LIST_PUSH(arena, &change->install, str_format(arena, "cuda-version=%d", cuda));
-        return cuda != consumer->cuda.part[0];
-    }
-    if (release && str_equal(consumer->name, "torch") && cuda >= 11) {
-        order_other_torch(adviser, cuda, release, change);
-        return true;
-    }
-    if (!release || !str_equal(consumer->name, "jax") || cuda != 12 ||
-        consumer->cuda.part[0] == cuda)
-        return false;
-    LIST_PUSH(arena, &change->uninstall,
-              str_format(arena, "jax-cuda%d-plugin", consumer->cuda.part[0]));
-    LIST_PUSH(arena, &change->uninstall,
-              str_format(arena, "jax-cuda%d-pjrt", consumer->cuda.part[0]));
-    LIST_PUSH(arena, &change->install, str_format(arena, "jax[cuda%d]==%s", cuda, release));
-    return true;
-}
-
 /* Left behind, these would share their files with the new build's. */
-static void uninstall_shared_wheels(const Adviser *adviser, int new_cuda, PackageChange *change)
+static void uninstall_colliding_wheels(const Adviser *adviser, PackageChange *change)
 {
-    static const char *const names[] = {"cudnn", "nccl", "cusparseLt", "nvshmem_host"};
-    if (adviser->installer.kind == INSTALLER_CONDA || new_cuda == adviser->consumer->cuda.part[0])
-        return;
-    ARRAY_EACH (name, names) {
-        const char *wheel = package_name(adviser, nvidia_library_named(*name));
+    for (const NvidiaLibrary *library = NULL; (library = nvidia_library_after(library));) {
+        const char *wheel = library->wheels_collide ? package_name(adviser, library) : NULL;
         if (wheel && find_installed(adviser, wheel))
             LIST_PUSH(adviser->arena, &change->uninstall, wheel);
     }
@@ -237,21 +175,29 @@ static void uninstall_shared_wheels(const Adviser *adviser, int new_cuda, Packag
 
 static void advise_other_build(const Adviser *adviser)
 {
-    const OtherBuild *build = &adviser->finding->hints.other_build;
-    if (!version_known(build->cuda))
+    Arena *arena = adviser->arena;
+    const Consumer *consumer = adviser->consumer;
+    const WantedBuild wanted = adviser->finding->hints.other_build;
+    if (!version_known(wanted.cuda))
         return;
-    const int cuda = build->cuda.part[0];
-    const bool is_torch = str_equal(adviser->consumer->name, "torch");
-    const char *release = is_torch && build->is_for_old_gpu && cuda == 12
-                              ? "12.6 or older"
-                              : version_text(adviser->arena, build->cuda);
-    PackageChange change = {0};
-    const bool has_order = order_other_build(adviser, cuda, &change);
-    uninstall_shared_wheels(adviser, cuda, &change);
+    OtherBuild build = {0};
+    if (consumer->framework->other_build)
+        build = consumer->framework->other_build(adviser->facts, consumer, wanted,
+                                                 &adviser->analysis->machine.gpus);
+
+    const bool changes_major = wanted.cuda.part[0] != consumer->cuda.part[0];
+    if (adviser->installer.kind == INSTALLER_CONDA) {
+        build.change = (PackageChange){0};
+        if (changes_major)
+            LIST_PUSH(arena, &build.change.install,
+                      str_format(arena, "cuda-version=%d", wanted.cuda.part[0]));
+    } else if (changes_major) {
+        uninstall_colliding_wheels(adviser, &build.change);
+    }
     advise(adviser,
-           str_format(adviser->arena, "install %s built for CUDA %s", adviser->consumer->name,
-                      release),
-           has_order ? &change : NULL);
+           str_format(arena, "install %s built for CUDA %s", consumer->name,
+                      build.cuda ? build.cuda : version_text(arena, wanted.cuda)),
+           build.change.install.count ? &build.change : NULL);
 }
 
 void package_advice_add(Facts *facts, const Analysis *analysis, Finding *finding, FixList *fixes)

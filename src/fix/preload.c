@@ -1,7 +1,8 @@
 #include "cudacheck/fix/preload.h"
 
-#include "cudacheck/base/path.h"
+#include "cudacheck/fix/search.h"
 #include "cudacheck/model/process.h"
+#include "cudacheck/target/variants.h"
 
 #define NOT_LIBRARIES "the fix is not about libraries"
 
@@ -54,9 +55,8 @@ static Attempt try_opening(const Planner *planner, const StringList *files)
 {
     Arena *arena = planner->facts->arena;
     const Scenario *before = planner->now->scenario;
-    Scenario *after = ARENA_NEW(arena, Scenario);
-    *after = *before;
-    LIST_UNSHARE(arena, &after->mapped);
+    LinkMappedList mapped = before->mapped;
+    LIST_UNSHARE(arena, &mapped);
 
     Attempt attempt = {0};
     Process process = process_start(planner->facts, before, before->python->executable);
@@ -68,11 +68,11 @@ static Attempt try_opening(const Planner *planner, const StringList *files)
         }
         LIST_PUSH(arena, &attempt.opened, *file);
         LIST_EACH (object, &result.tree)
-            if (!link_mapped_has(&after->mapped, (*object)->file))
-                LIST_PUSH(arena, &after->mapped, (LinkMapped){(*object)->path, (*object)->file});
+            if (!link_mapped_has(&mapped, (*object)->file))
+                LIST_PUSH(arena, &mapped, (LinkMapped){(*object)->path, (*object)->file});
     }
     Analysis *analysis = ARENA_NEW(arena, Analysis);
-    *analysis = analyse(planner->facts, after);
+    *analysis = analyse(planner->facts, scenario_holding(arena, before, mapped));
     ignore_apply(planner->ignored, &analysis->findings);
     attempt.analysis = analysis;
     return attempt;

@@ -1,10 +1,13 @@
 #include "cudacheck/frameworks/bitsandbytes.h"
 
-#include "cudacheck/frameworks/registry.h"
+#include "cudacheck/base/path.h"
+#include "cudacheck/inspect/package_audit.h"
 #include "cudacheck/model/process.h"
 #include "cudacheck/nvidia/packed.h"
 
 #include <string.h>
+
+#define CHOICE_VARIABLE "BNB_CUDA_VERSION"
 
 enum {
     HIGHEST_MINOR = 9 /* the file names have room for one digit */
@@ -26,11 +29,12 @@ static const char *find_nearest(Arena *arena, const Consumer *bnb, Version cuda)
                            str_format(arena, "libbitsandbytes_cuda%d[0-9].so", cuda.part[0]));
 }
 
-const char *bitsandbytes_binary(Arena *arena, const Scenario *scenario, const Consumer *bnb)
+/* The path that it would open, which may not exist. NULL unless its torch is a CUDA build. */
+static const char *find_binary(Arena *arena, const Scenario *scenario, const Consumer *bnb)
 {
     if (!bnb->extends || bnb->extends->build != BUILD_CUDA)
         return NULL;
-    const char *chosen = variables_get(&scenario->variables, "BNB_CUDA_VERSION");
+    const char *chosen = variables_get(&scenario->variables, CHOICE_VARIABLE);
     if (str_is_set(chosen))
         return str_format(arena, "%s/libbitsandbytes_cuda%s.so", bnb->path, chosen);
     const Version cuda = bnb->extends->cuda;
@@ -42,14 +46,13 @@ const char *bitsandbytes_binary(Arena *arena, const Scenario *scenario, const Co
 
 static void describe(Facts *facts, const Scenario *scenario, Consumer *bnb)
 {
-    consumer_find_package(facts, bnb, "bitsandbytes");
     bnb->extends = consumer_find(facts, scenario, "torch");
     if (!bnb->extends || bnb->extends->build == BUILD_UNKNOWN) {
         consumer_give_up(bnb, "is installed without a usable torch");
         return;
     }
     bnb->build = bnb->extends->build;
-    const char *binary = bitsandbytes_binary(facts->arena, scenario, bnb);
+    const char *binary = find_binary(facts->arena, scenario, bnb);
     if (!binary || !file_is_regular(binary))
         return;
     const int release = version_parse(str_after(binary + strlen(bnb->path), "_cuda")).part[0];
@@ -60,13 +63,50 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *bnb)
 /* This is part of the import, but only on a machine with a GPU. */
 static void use(Process *process, const Consumer *bnb)
 {
-    const char *binary = bitsandbytes_binary(process->arena, process->scenario, bnb);
+    const char *binary = find_binary(process->arena, process->scenario, bnb);
     if (binary && file_is_regular(binary))
         process_require(process, NULL, binary, LINK_NOW);
 }
 
+Finding *bitsandbytes_check(Facts *facts, const Scenario *scenario, const Consumer *bnb)
+{
+    Arena *arena = facts->arena;
+    const char *binary = find_binary(arena, scenario, bnb);
+    /* Before 0.41 it went by the first runtime that it came across, and not by torch. */
+    if (!binary || file_is_regular(binary) ||
+        !version_at_least(version_parse(bnb->version), "0.41"))
+        return NULL;
+
+    Scenario unforced = *scenario;
+    unforced.variables = variables_with(arena, &scenario->variables, CHOICE_VARIABLE, NULL);
+    const bool is_forced = file_is_regular(find_binary(arena, &unforced, bnb));
+    const char *problem =
+        is_forced
+            ? str_format(arena, "has no %s, which " CHOICE_VARIABLE " asks for", path_name(binary))
+            : str_format(arena, "has no %s, nor another that it takes for torch's CUDA %s",
+                         path_name(binary), version_text(arena, bnb->extends->cuda));
+    const char *rule = consumer_read(arena, bnb, "cextension.py");
+    const char *symptom =
+        str_after(rule, "No compatible") ? "No compatible CUDA binary found at [...]"
+        : str_after(rule, "binary not found at")
+            ? "Configured CUDA binary not found at [...]"
+            : "The installed version of bitsandbytes was compiled without GPU support";
+
+    Finding *finding = package_audit_mismatch(arena, bnb, problem, symptom);
+    LIST_PUSH(arena, &finding->data.files, binary);
+    if (is_forced)
+        LIST_PUSH(arena, &finding->hints.variables, (VariableChange){.name = CHOICE_VARIABLE});
+    else
+        LIST_PUSH(arena, &finding->hints.packages.install,
+                  str_format(arena, "%s>%s", bnb->name, bnb->version));
+    return finding;
+}
+
 const Framework framework_bitsandbytes = {
     .name = "bitsandbytes",
+    .distributions = "bitsandbytes",
     .describe = describe,
     .use = use,
+    .variables = CHOICE_VARIABLE,
+    .is_auxiliary = true,
 };

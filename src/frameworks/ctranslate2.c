@@ -1,4 +1,3 @@
-#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/model/late_loads.h"
 #include "cudacheck/model/load_plan.h"
 
@@ -36,7 +35,6 @@ static void learn_cuda_from_strings(Consumer *ct2, const ElfFile *engine)
 
 static void describe(Facts *facts, const Scenario *scenario, Consumer *ct2)
 {
-    consumer_find_package(facts, ct2, "ctranslate2");
     Process process = process_start(facts, scenario, ct2->program);
     const char *module = python_find_extension(facts->arena, scenario->python, ct2->path, "_ext");
     if (module)
@@ -106,9 +104,14 @@ static void use(Process *process, const Consumer *ct2)
 
 const Framework framework_ctranslate2 = {
     .name = "ctranslate2",
+    .distributions = "ctranslate2",
     .describe = describe,
     .start = start,
     .use = use,
     .needs_wheels_loaded = true,
     .missing_symptom = "Library libcublas.so.[...] is not found or cannot be loaded",
+    .imported_by = "faster_whisper",
+    .gpu_wheel = "ctranslate2",
+    .gpu_conda_package = "ctranslate2=*=cuda*",
+    .cpu_build_symptom = "This CTranslate2 package was not compiled with CUDA support",
 };

@@ -1,6 +1,5 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/pathfinder.h"
-#include "cudacheck/frameworks/registry.h"
 
 #include <string.h>
 
@@ -45,7 +44,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *cupy)
         cupy->cuda = version_cut(version_parse(wheel), VERSION_MAJOR);
         cupy->built_for_source = "_wheel.json";
     }
-    consumer_find_package(facts, cupy, str_format(arena, "cupy-cuda%dx cupy", cupy->cuda.part[0]));
+    consumer_find_package(facts, cupy, str_format(arena, "cupy-cuda%dx", cupy->cuda.part[0]));
     if (cupy->package && str_ends(cupy->package->name, "x") && uses_pathfinder(arena, cupy))
         cupy->install_spec =
             str_format(arena, "%s[ctk]==%s", cupy->package->name, cupy->package->version);
@@ -121,9 +120,13 @@ static void use(Process *process, const Consumer *cupy)
 
 const Framework framework_cupy = {
     .name = "cupy",
+    .distributions = "cupy cupy-*",
     .describe = describe,
     .start = start,
     .use = use,
     .needs_wheels_loaded = true,
     .first_use = "cupy.arange(1)",
+    .runs_from_cuda_home = true,
+    .overwritten_symptom =
+        "CuPy may not function correctly because multiple CuPy packages are installed",
 };

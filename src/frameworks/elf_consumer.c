@@ -64,4 +64,4 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *consumer)
         consumer_give_up(consumer, "shows no CUDA library, but may load one later with dlopen");
 }
 
-const Framework elf_consumer = {.describe = describe, .start = start};
+const Framework elf_consumer = {.describe = describe, .start = start, .is_auxiliary = true};

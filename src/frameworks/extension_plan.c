@@ -105,4 +105,4 @@ static void start(Process *process, const Consumer *extension)
         shipped_open(process, extension->package, *module, true);
 }
 
-const Framework framework_extension = {.start = start};
+const Framework framework_extension = {.start = start, .is_auxiliary = true};

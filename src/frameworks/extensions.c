@@ -1,10 +1,12 @@
 #include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/base/text.h"
 #include "cudacheck/frameworks/extension_plan.h"
 #include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/packages/record.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* What a file needs, by itself or through the libraries of installed packages. */
@@ -168,15 +170,33 @@ static void add(Arena *arena, ExtensionList *extensions, Consumer *extension)
     LIST_PUSH(arena, extensions, extension);
 }
 
-ExtensionList extensions_find(Facts *facts, const Python *python,
-                              bool (*is_known)(const char *package))
+static StringList distributions_of_frameworks(const Facts *facts)
+{
+    Text patterns = text_new(facts->arena);
+    FRAMEWORK_EACH (framework, facts) {
+        const char *others = (*framework)->other_distributions;
+        text_format(&patterns, "%s %s ", (*framework)->distributions, others ? others : "");
+    }
+    return str_words(facts->arena, patterns.bytes, " ");
+}
+
+static bool matches_any(const StringList *patterns, const char *name)
+{
+    LIST_EACH (pattern, patterns)
+        if (fnmatch(*pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
+ExtensionList extensions_find(Facts *facts, const Python *python)
 {
     Arena *arena = facts->arena;
     Finder finder = {facts, python};
     PackageRefs candidates = {0};
+    const StringList known = distributions_of_frameworks(facts);
     const PackageSet *packages = python_packages(facts, python);
     LIST_EACH (package, &packages->members) {
-        if (is_known((*package)->name) || str_is_among((*package)->name, large_packages))
+        if (matches_any(&known, (*package)->name) || str_is_among((*package)->name, large_packages))
             continue;
         LIST_PUSH(arena, &candidates, *package);
         index_libraries(&finder, *package);

@@ -1,10 +1,11 @@
 /* JAX's CUDA code is a plugin in two folders: jax_cudaNN_plugin and jax_plugins/xla_cudaNN.
  * Up to 0.4.29 it could also be inside jaxlib. */
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/frameworks/xla.h"
 #include "cudacheck/model/process.h"
+#include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/nvidia/packed.h"
+#include "cudacheck/nvidia/wheels.h"
 #include "cudacheck/scan/source_text.h"
 
 #include <string.h>
@@ -17,7 +18,8 @@ typedef struct {
     const char *startup; /* the plugin's Python source; NULL inside jaxlib */
 } Layout;
 
-/* From JAX's .bazelrc, for the releases whose pip floors are not what they were built with. */
+/* From .bazelrc in https://github.com/jax-ml/jax, for the releases whose pip floors are not what
+ * they were built with. */
 static const struct {
     const char *from, *cuda, *cudnn;
 } cuda12_releases[] = {
@@ -125,10 +127,47 @@ static void add_minimums(Arena *arena, Consumer *jax)
                              str_format(arena, "Outdated %s installation found.", floor->title)});
 }
 
+/* From _check_cuda_versions in its CUDA plugin. */
+static void add_defects(Arena *arena, Consumer *jax, const Layout *layout)
+{
+    static const KnownDefect reordered = {
+        .component = "cudnn",
+        .versions = {"9.10.0", "9.10.1"},
+        .defect = "broke binary compatibility",
+        .symptom = "cuDNN 9.10.0 had a binary backward-compatibility issue",
+        .message = "cudnn-defect"};
+    static const KnownDefect multi_gpu = {
+        .component = "cudnn",
+        .versions = {"9.0", "9.10.1"},
+        .defect = "multiplies wrongly across GPUs with cuBLAS 12.9 or later",
+        .symptom =
+            "had an issue that caused some multi-GPU matmuls [...] to be functionally incorrect",
+        .message = "cudnn-defect",
+        .needs_several_gpus = true,
+        .beside = "cublas",
+        .beside_versions = {"12.9"}};
+    const bool is_mendable = jax->cuda.part[0] >= 13; /* no cuBLAS for CUDA 12 is mended */
+    const KnownDefect double_free = {
+        .component = "cublas",
+        .versions = {"12.8", "13.2"},
+        .defect = "can corrupt data when kernels run side by side",
+        .symptom = "has a known issue where many kernels free TMEM buffers multiple times",
+        .message = "cublas-defect",
+        .gpus = {"10.0", "12.0"},
+        .is_in_fresh_install = !is_mendable,
+        .advice = is_mendable ? NULL : "move to JAX's build for CUDA 13"};
+
+    xla_add_defects(arena, jax, false);
+    if (!version_is_in(jax->cudnn, reordered.versions))
+        LIST_PUSH(arena, &jax->defects, reordered);
+    LIST_PUSH(arena, &jax->defects, multi_gpu);
+    if (str_after(layout->startup, "TMEM"))
+        LIST_PUSH(arena, &jax->defects, double_free);
+}
+
 static void describe(Facts *facts, const Scenario *scenario, Consumer *jax)
 {
     Arena *arena = facts->arena;
-    consumer_find_package(facts, jax, "jax");
     const Layout layout = find_layout(facts, scenario->python);
     if (!layout.jaxlib) {
         consumer_give_up(jax, "is installed without jaxlib");
@@ -141,6 +180,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *jax)
     } else {
         learn_versions(facts, scenario, jax, &layout);
         jax->cudnn_rule = CUDNN_MINOR_AT_LEAST;
+        add_defects(arena, jax, &layout);
         if (checks_versions(scenario, jax, &layout))
             add_minimums(arena, jax);
     }
@@ -242,11 +282,87 @@ static void use(Process *process, const Consumer *jax)
     }
 }
 
+/* Its Python code sets XLA's data folder. It takes the first of the packages that exists, even one
+ * without ptxas, such as the nvidia.cu13 that another framework brought. */
+static XlaPlace find_data_folder(Arena *arena, const Scenario *scenario, const Consumer *jax)
+{
+    const char *source = consumer_read(arena, jax, "_src/lib/__init__.py");
+    const char *root = variables_get(&scenario->variables, "CUDA_ROOT");
+    if (root && str_after(source, "CUDA_ROOT"))
+        return (XlaPlace){root, "CUDA_ROOT"};
+
+    XlaPlace place = {.found_by = "JAX, among pip's packages"};
+    for (int major = driver_newest_cuda_major(); major >= 12 && !place.folder; major--) {
+        const char *package = wheel_compiler_folder(arena, major);
+        LIST_EACH (site, &scenario->python->module_path) {
+            const char *folder = path_join(arena, *site, package);
+            if (str_after(source, path_name(package)) && file_is_folder(folder) &&
+                !(place.folder && file_is_regular(path_join(arena, place.folder, "bin/ptxas"))))
+                place.folder = folder;
+        }
+    }
+    return place;
+}
+
+static void find_compilers(Facts *facts, const Scenario *scenario, const Consumer *jax,
+                           Compilers *compilers)
+{
+    /* Of jaxlib. From XLA's history, and from tracing the wheels. */
+    static const char *const first_releases[XLA_TRAIT_COUNT] = {
+        [XLA_ALWAYS_USED] = "0",
+        [XLA_KNOWS_WHEEL] = "0.4.14",
+        [XLA_FOLDER_BEFORE_PATH] = "0.4.24",
+        [XLA_REFUSES_BAD_PTXAS] = "0.4.28",
+        [XLA_ADAPTS_PTX] = "0.4.32",
+        [XLA_KNOWS_OPT] = "0.5.0",
+        [XLA_KNOWS_CONDA] = "0.5.1",
+        [XLA_HAS_ASSEMBLER] = "0.12",
+    };
+    Arena *arena = facts->arena;
+    const char *site = path_folder(arena, jax->path);
+    const Package *jaxlib = packages_find(facts, PACKAGE_PIP, site, "jaxlib");
+    const Version release = version_parse(jaxlib ? jaxlib->version : jax->version);
+    const XlaBuild build = {
+        .release = release,
+        .first_releases = first_releases,
+        .bundled_toolkit = path_join(arena, site, "jaxlib/cuda"),
+        .data_folder = find_data_folder(arena, scenario, jax),
+        .forgets_data_folder = version_is_in(release, (VersionRange){"0.4.38", "0.4.39"}),
+    };
+    xla_find_compilers(facts, scenario, jax, &build, compilers);
+}
+
+static OtherBuild other_build(Facts *facts, const Consumer *jax, WantedBuild wanted,
+                              const GpuList *gpus)
+{
+    (void)gpus;
+    Arena *arena = facts->arena;
+    const int installed = jax->cuda.part[0];
+    const int cuda = wanted.cuda.part[0];
+    OtherBuild build = {0};
+    if (!jax->version || cuda < 12 || cuda == installed)
+        return build;
+    LIST_PUSH(arena, &build.change.uninstall, str_format(arena, "jax-cuda%d-plugin", installed));
+    LIST_PUSH(arena, &build.change.uninstall, str_format(arena, "jax-cuda%d-pjrt", installed));
+    LIST_PUSH(arena, &build.change.install,
+              str_format(arena, "jax[cuda%d]==%s", cuda, str_until(arena, jax->version, "+")));
+    return build;
+}
+
 const Framework framework_jax = {
     .name = "jax",
+    .distributions = "jax",
     .describe = describe,
     .start = start,
     .use = use,
     .first_use = "jax.devices()",
     .cudnn_symptom = xla_cudnn_symptom,
+    .other_distributions = "jaxlib jax-cuda* jax-rocm*",
+    .variables = "JAX_SKIP_CUDA_CONSTRAINTS_CHECK CUDA_ROOT " XLA_VARIABLES,
+    .find_compilers = find_compilers,
+    .gpu_wheel = "jax[cuda12]",
+    .gpu_conda_package = "jaxlib=*=cuda*",
+    .other_build = other_build,
+    .cpu_build_symptom =
+        "An NVIDIA GPU may be present on this machine, but a CUDA-enabled jaxlib is not installed",
 };

@@ -2,7 +2,6 @@
 
 #include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/model/load_plan.h"
 
 static const char *configured_backend(Arena *arena, const Scenario *scenario)
@@ -13,6 +12,8 @@ static const char *configured_backend(Arena *arena, const Scenario *scenario)
         folder = path_join(arena, home, ".keras");
     if (!folder)
         return NULL;
+    if (home && (str_equal(folder, "~") || str_starts(folder, "~/")))
+        folder = str_format(arena, "%s%s", home, folder + 1);
     folder = path_join(arena, scenario->working_folder, folder);
     return json_string(
         json_read(arena, file_read_text(arena, path_join(arena, folder, "keras.json"))), "backend");
@@ -34,7 +35,6 @@ static bool is_gpu_backend(const char *name)
 static void describe(Facts *facts, const Scenario *scenario, Consumer *keras)
 {
     Arena *arena = facts->arena;
-    consumer_find_package(facts, keras, "keras keras-nightly");
     /* Before 3 it is a part of TensorFlow. */
     const bool has_choice = !keras->version || version_at_least(version_parse(keras->version), "3");
     const char *name = has_choice ? keras_backend_name(arena, scenario) : "tensorflow";
@@ -63,4 +63,11 @@ static void start(Process *process, const Consumer *keras)
     load_plan_import_other(process, "jax");
 }
 
-const Framework framework_keras = {.name = "keras", .describe = describe, .start = start};
+const Framework framework_keras = {
+    .name = "keras",
+    .distributions = "keras keras-nightly",
+    .describe = describe,
+    .start = start,
+    .variables = "KERAS_BACKEND KERAS_HOME",
+    .is_auxiliary = true,
+};

@@ -27,3 +27,9 @@ bool libtorch_has_symbol(const char *symbol)
     /* Its stable C interface. */
     return str_starts(symbol, "aoti_torch_") || str_starts(symbol, "torch_");
 }
+
+const NativeInterface libtorch_interface = {
+    .has_library = libtorch_has_library,
+    .has_symbol = libtorch_has_symbol,
+    .core_library = "libc10.so",
+};

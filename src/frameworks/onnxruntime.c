@@ -1,5 +1,4 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/model/process.h"
 #include "cudacheck/scan/source_text.h"
 
@@ -34,7 +33,6 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *ort)
     /* The CPU and GPU distributions share the folder. The one installed last wrote this file. */
     const char *distribution = source_value(arena, build_info, "package_name");
     consumer_find_package(facts, ort, distribution);
-    consumer_find_package(facts, ort, "onnxruntime-gpu onnxruntime-training onnxruntime");
     if (!file_is_regular(provider(arena, ort, "cuda")) || str_equal(distribution, "onnxruntime")) {
         const bool is_other = file_is_regular(provider(arena, ort, "rocm")) ||
                               file_is_regular(provider(arena, ort, "migraphx"));
@@ -67,10 +65,15 @@ static void use(Process *process, const Consumer *ort)
 
 const Framework framework_onnxruntime = {
     .name = "onnxruntime",
+    .distributions = "onnxruntime-gpu onnxruntime-training onnxruntime",
     .describe = describe,
     .start = start,
     .use = use,
     .needs_wheels_loaded = true,
     .missing_symptom = "Failed to load library libonnxruntime_providers_cuda.so [...] Failed to "
                        "create CUDAExecutionProvider",
+    .gpu_wheel = "onnxruntime-gpu",
+    .gpu_conda_package = "onnxruntime=*=*cuda*",
+    .cpu_build_symptom =
+        "Specified provider 'CUDAExecutionProvider' is not in available provider names",
 };

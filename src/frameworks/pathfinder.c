@@ -1,9 +1,10 @@
 #include "cudacheck/frameworks/pathfinder.h"
 
-#include "cudacheck/base/path.h"
+#include "cudacheck/nvidia/drivers.h"
 
-/* Those whose SONAMEs it knows, in the order in which it tries them. */
-static const char *const cuda_releases[] = {"13", "12"};
+enum {
+    OLDEST_CUDA = 12 /* whose SONAMEs it knows */
+};
 
 static const char *last_match(Arena *arena, const char *folder, const char *pattern)
 {
@@ -43,9 +44,9 @@ static const char *find_below(Arena *arena, const char *root, const char *librar
 static StringList sonames_of(Arena *arena, const char *library)
 {
     StringList sonames = {0};
-    ARRAY_EACH (release, cuda_releases) {
+    for (int major = driver_newest_cuda_major(); major >= OLDEST_CUDA; major--) {
         const char *soname =
-            nvidia_soname(arena, nvidia_library_named(library), version_parse(*release));
+            nvidia_soname(arena, nvidia_library_named(library), version_of_major(major));
         if (soname)
             strings_add(arena, &sonames, soname);
     }

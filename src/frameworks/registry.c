@@ -3,62 +3,29 @@
 #include "cudacheck/frameworks/elf_consumer.h"
 #include "cudacheck/frameworks/extensions.h"
 
-#include <fnmatch.h>
+/* The frameworks, in the order of the report. X(name) stands for framework_name, in name.c. */
+// clang-format off
+#define FRAMEWORKS(X) \
+    X(torch) \
+    X(tensorflow) \
+    X(jax) \
+    X(keras) \
+    X(onnxruntime) \
+    X(cupy) \
+    X(ctranslate2) \
+    X(tensorrt) \
+    X(numba) \
+    X(bitsandbytes)
+// clang-format on
 
-enum {
-    PATTERN_ROOM = 6
-};
-
-const Framework *const registry_frameworks[] = {&framework_torch,
-                                                &framework_tensorflow,
-                                                &framework_jax,
-                                                &framework_keras,
-                                                &framework_onnxruntime,
-                                                &framework_cupy,
-                                                &framework_ctranslate2,
-                                                &framework_tensorrt,
-                                                &framework_numba,
-                                                &framework_bitsandbytes,
-                                                NULL};
-
-static const struct {
-    const Framework *framework;
-    const char *packages[PATTERN_ROOM]; /* patterns for its own, which are no extensions */
-    const char *wrapper;                /* another import that comes down to this one */
-} rows[] = {
-    {&framework_torch, {"torch", "triton", "pytorch-triton"}},
-    {&framework_tensorflow,
-     {"tensorflow", "tensorflow-[cg]pu", "tensorflow-rocm", "intel-tensorflow", "tf-nightly*"}},
-    {&framework_jax, {"jaxlib", "jax-cuda*", "jax-rocm*"}},
-    {&framework_keras},
-    {&framework_onnxruntime, {"onnxruntime", "onnxruntime-gpu", "onnxruntime-training"}},
-    {&framework_cupy, {"cupy", "cupy-*"}},
-    {&framework_ctranslate2, {"ctranslate2"}, "faster_whisper"},
-    {&framework_tensorrt, {"tensorrt", "tensorrt-*bindings", "tensorrt-*libs"}},
-    {&framework_numba, {"numba", "numba-cuda"}},
-    {&framework_bitsandbytes, {"bitsandbytes"}},
-};
-
-StringList registry_names(Arena *arena)
-{
-    StringList names = {0};
-    ARRAY_EACH (row, rows)
-        LIST_PUSH(arena, &names, row->framework->name);
-    return names;
-}
+#define DECLARE(name) extern const Framework framework_##name;
+#define ADDRESS(name) &framework_##name,
+FRAMEWORKS(DECLARE)
+const Framework *const registry_frameworks[] = {FRAMEWORKS(ADDRESS) NULL};
 
 static const char *find_folder(Arena *arena, const Scenario *scenario, const char *name)
 {
     return scenario->python ? python_find_package(arena, scenario->python, name) : NULL;
-}
-
-static bool belongs_to_a_framework(const char *package)
-{
-    ARRAY_EACH (row, rows)
-        ARRAY_EACH (pattern, row->packages)
-            if (*pattern && fnmatch(*pattern, package, 0) == 0)
-                return true;
-    return false;
 }
 
 static ConsumerList find_extensions(Facts *facts, const Scenario *scenario)
@@ -66,13 +33,13 @@ static ConsumerList find_extensions(Facts *facts, const Scenario *scenario)
     ConsumerList extensions = {0};
     if (!scenario->python)
         return extensions;
-    const ExtensionList found = extensions_find(facts, scenario->python, belongs_to_a_framework);
-    const StringList frameworks = registry_names(facts->arena);
+    const ExtensionList found = extensions_find(facts, scenario->python);
+
     const Consumer *torch = found.count ? consumer_find(facts, scenario, "torch") : NULL;
     LIST_EACH (item, &found) {
         Consumer *extension = *item;
         /* A framework from a distribution that the table does not name. */
-        if (strings_contain(&frameworks, extension->name))
+        if (framework_named(facts, extension->name))
             continue;
         extension->program = consumer_python_program(facts, scenario);
         extension->extends =
@@ -86,9 +53,9 @@ static ConsumerList find_extensions(Facts *facts, const Scenario *scenario)
 static const Consumer *describe_import(Facts *facts, const Scenario *scenario, const char *name)
 {
     const char *folder = find_folder(facts->arena, scenario, name);
-    ARRAY_EACH (row, rows)
-        if (folder && str_equal(row->wrapper, name))
-            name = row->framework->name;
+    FRAMEWORK_EACH (framework, facts)
+        if (folder && str_equal((*framework)->imported_by, name))
+            name = (*framework)->name;
     const Consumer *known = consumer_find(facts, scenario, name);
     if (known)
         return known;
@@ -131,8 +98,8 @@ ConsumerList registry_consumers(Facts *facts, const Scenario *scenario)
     if (consumers.count)
         return consumers;
 
-    ARRAY_EACH (row, rows) {
-        const Consumer *consumer = consumer_find(facts, scenario, row->framework->name);
+    FRAMEWORK_EACH (framework, facts) {
+        const Consumer *consumer = consumer_find(facts, scenario, (*framework)->name);
         if (consumer && !consumer->is_incidental)
             LIST_PUSH(arena, &consumers, consumer);
     }

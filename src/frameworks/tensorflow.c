@@ -1,6 +1,5 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/keras.h"
-#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/frameworks/xla.h"
 #include "cudacheck/model/driver_link.h"
 #include "cudacheck/model/load_plan.h"
@@ -8,7 +7,8 @@
 
 #define CUDA_CONFIG "include/third_party/gpus/cuda/cuda_config.h"
 
-/* From TensorFlow's list of tested builds, for wheels whose files do not say. Where builds of one
+/* https://www.tensorflow.org/install/source#gpu
+ * For wheels whose files do not say. Where builds of one
  * release differed, the row has the oldest cuDNN. */
 static const struct {
     const char *from, *cuda, *cudnn;
@@ -98,9 +98,6 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *tensorflo
     const char *core = str_format(arena, "%s_core", tensorflow->path);
     if (!native_module(arena, scenario, tensorflow) && file_is_folder(core))
         tensorflow->path = core;
-    consumer_find_package(facts, tensorflow,
-                          "tensorflow tensorflow-gpu tf-nightly tf-nightly-gpu tensorflow-cpu "
-                          "tf-nightly-cpu tensorflow-rocm intel-tensorflow");
 
     const char *build_info = consumer_read(arena, tensorflow, "python/platform/build_info.py");
     tensorflow->build = read_build_kind(arena, tensorflow, build_info);
@@ -110,6 +107,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *tensorflo
         return;
 
     learn_versions(facts, scenario, tensorflow, build_info);
+    xla_add_defects(arena, tensorflow, true);
     const bool is_lenient = is_at_least(tensorflow, "1.8") && tensorflow->cudnn.part[0] >= 7;
     tensorflow->cudnn_rule = is_lenient ? CUDNN_MINOR_AT_LEAST : CUDNN_MINOR_EQUAL;
     if (!native_module(arena, scenario, tensorflow))
@@ -148,7 +146,7 @@ static void import_keras_backend(Process *process, const Consumer *tensorflow)
 {
     const Scenario *scenario = process->scenario;
     if (is_at_least(tensorflow, "2.16") &&
-        !variables_has(&scenario->variables, "TF_USE_LEGACY_KERAS") &&
+        !str_is_among(variables_get(&scenario->variables, "TF_USE_LEGACY_KERAS"), "true True 1") &&
         str_equal(keras_backend_name(process->arena, scenario), "torch") &&
         python_find_package(process->arena, scenario->python, "keras"))
         load_plan_import_other(process, "torch");
@@ -188,8 +186,48 @@ static void use(Process *process, const Consumer *tensorflow)
     }
 }
 
+/* ('cuda_compute_capabilities', ['sm_80', 'compute_90']), where compute_ means a cubin and PTX. */
+static GpuTargetList recorded_targets(Facts *facts, const Consumer *tensorflow)
+{
+    Arena *arena = facts->arena;
+    const char *source = consumer_read(arena, tensorflow, "python/platform/build_info.py");
+    GpuTargetList targets = {0};
+    const StringList words = str_words(
+        arena, source_between(arena, source, "cuda_compute_capabilities", "]"), " \t\r\n,'\"[");
+    LIST_EACH (word, &words) {
+        const char *number = str_after(*word, "compute_");
+        if (number)
+            gpu_targets_add(arena, &targets, str_format(arena, "sm_%s", number), tensorflow->cuda);
+        gpu_targets_add(arena, &targets, *word, tensorflow->cuda);
+    }
+    return targets;
+}
+
+static void find_compilers(Facts *facts, const Scenario *scenario, const Consumer *tensorflow,
+                           Compilers *compilers)
+{
+    /* From XLA's history, and from tracing the wheels. Keras' optimizers compile from 2.11 on. */
+    static const char *const first_releases[XLA_TRAIT_COUNT] = {
+        [XLA_ALWAYS_USED] = "2.11",        [XLA_KNOWS_WHEEL] = "2.14",
+        [XLA_FOLDER_BEFORE_PATH] = "2.16", [XLA_REFUSES_BAD_PTXAS] = "2.17",
+        [XLA_ADAPTS_PTX] = "2.18",         [XLA_KNOWS_OPT] = "2.19",
+        [XLA_KNOWS_CONDA] = "2.19",
+    };
+    Arena *arena = facts->arena;
+    const XlaBuild build = {
+        .release = version_parse(tensorflow->version),
+        .first_releases = first_releases,
+        .build_toolkit = source_macro(arena, consumer_read(arena, tensorflow, CUDA_CONFIG),
+                                      "TF_CUDA_TOOLKIT_PATH"),
+        .bundled_toolkit = path_join(arena, tensorflow->path, "cuda"),
+    };
+    xla_find_compilers(facts, scenario, tensorflow, &build, compilers);
+}
+
 const Framework framework_tensorflow = {
     .name = "tensorflow",
+    .distributions = "tensorflow tensorflow-gpu tf-nightly tf-nightly-gpu tensorflow-cpu "
+                     "tf-nightly-cpu tensorflow-rocm intel-tensorflow",
     .describe = describe,
     .start = start,
     .use = use,
@@ -197,4 +235,10 @@ const Framework framework_tensorflow = {
     .first_use = "tensorflow.config.list_physical_devices()",
     .cudnn_symptom = xla_cudnn_symptom,
     .missing_symptom = "Cannot dlopen some GPU libraries. [...] Skipping registering GPU devices",
+    .variables = "TF_USE_LEGACY_KERAS " XLA_VARIABLES,
+    .recorded_targets = recorded_targets,
+    .find_compilers = find_compilers,
+    .gpu_wheel = "tensorflow[and-cuda]",
+    .gpu_conda_package = "tensorflow-gpu",
+    .cpu_build_symptom = "tf.config.list_physical_devices('GPU') returns []",
 };

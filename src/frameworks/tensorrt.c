@@ -1,6 +1,6 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/model/shipped.h"
+#include "cudacheck/nvidia/wheels.h"
 
 /* The wheels on PyPI keep it in a package of its own; those in NVIDIA's archives do not. */
 static const char *find_module(Arena *arena, const Python *python, const Consumer *tensorrt)
@@ -13,9 +13,8 @@ static const char *find_module(Arena *arena, const Python *python, const Consume
 static void describe(Facts *facts, const Scenario *scenario, Consumer *tensorrt)
 {
     Arena *arena = facts->arena;
-    consumer_find_package(facts, tensorrt, "tensorrt-cu13 tensorrt-cu12 tensorrt-cu11 tensorrt");
     if (tensorrt->package)
-        tensorrt->cuda = version_parse(str_after(tensorrt->package->name, "-cu"));
+        tensorrt->cuda = version_of_major(wheel_cuda_major(tensorrt->package->name));
     if (version_known(tensorrt->cuda))
         tensorrt->built_for_source = "the package's name";
     if (tensorrt->package)
@@ -45,4 +44,10 @@ static void start(Process *process, const Consumer *tensorrt)
     process_require(process, NULL, module, LINK_NOW);
 }
 
-const Framework framework_tensorrt = {.name = "tensorrt", .describe = describe, .start = start};
+const Framework framework_tensorrt = {
+    .name = "tensorrt",
+    .distributions = "tensorrt-cu[0-9][0-9] tensorrt",
+    .describe = describe,
+    .start = start,
+    .other_distributions = "tensorrt-*bindings tensorrt-*libs",
+};

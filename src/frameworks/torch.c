@@ -1,8 +1,11 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/registry.h"
+#include "cudacheck/frameworks/libtorch.h"
+#include "cudacheck/frameworks/torch_companions.h"
 #include "cudacheck/frameworks/torch_preload.h"
+#include "cudacheck/frameworks/triton.h"
 #include "cudacheck/probe/probe.h"
 #include "cudacheck/scan/source_text.h"
+#include "cudacheck/scan/tools.h"
 
 #include <string.h>
 
@@ -32,8 +35,8 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *torch)
 {
     Arena *arena = facts->arena;
     const char *source = consumer_read(arena, torch, "version.py");
-    torch->version = source_value(arena, source, "__version__");
-    consumer_find_package(facts, torch, "torch");
+    const char *version = source_value(arena, source, "__version__"); /* this one has the +cu124 */
+    torch->version = version ? version : torch->version;
     torch->cuda = version_parse(source_value(arena, source, "cuda"));
 
     if (!source || !strstr(source, "cuda")) {
@@ -107,6 +110,130 @@ static void use(Process *process, const Consumer *torch)
         process_require(process, caller, "libtorch_cuda_linalg.so", LINK_NOW);
 }
 
+/* #define NVCC_FLAGS_EXTRA "-gencode;arch=compute_80,code=sm_80;..." */
+static GpuTargetList recorded_targets(Facts *facts, const Consumer *torch)
+{
+    Arena *arena = facts->arena;
+    const char *header = consumer_read(arena, torch, "include/ATen/cuda/CUDAConfig.h");
+    if (!header && package_is_from_conda(facts, torch->package))
+        header = consumer_read(arena, torch, "../../../../include/ATen/cuda/CUDAConfig.h");
+    GpuTargetList targets = {0};
+    const StringList words =
+        str_words(arena, source_macro(arena, header, "NVCC_FLAGS_EXTRA"), " ,;");
+    LIST_EACH (word, &words)
+        gpu_targets_add(arena, &targets,
+                        str_starts(*word, "code=") ? strchr(*word, '=') + 1 : *word, torch->cuda);
+    return targets;
+}
+
+/* As _find_cuda_home in torch/utils/cpp_extension.py. */
+static Tool find_nvcc(Facts *facts, const Variables *variables)
+{
+    Arena *arena = facts->arena;
+    const char *variable = compilers_toolkit_variable(variables);
+    Tool nvcc = {file_find_program(arena, variables_get(variables, "PATH"), "nvcc"),
+                 .found_by = "PATH"};
+    if (variable)
+        nvcc = (Tool){path_join(arena, variables_get(variables, variable), "bin/nvcc"),
+                      .found_by = variable};
+    else if (!nvcc.path)
+        nvcc = (Tool){DEFAULT_TOOLKIT "/bin/nvcc", .found_by = "its default place"};
+    if (!file_is_executable(nvcc.path))
+        return (Tool){0};
+
+    /* It only ever makes a note, which is not worth a process. */
+    nvcc.version = tool_recorded_version(facts, nvcc.path);
+    if (!version_known(nvcc.version)) {
+        const char *folder = path_folder(arena, file_real_path(arena, nvcc.path));
+        const Toolkit *toolkit = toolkit_at(facts, path_folder(arena, folder));
+        nvcc.version = toolkit ? version_cut(toolkit->version, VERSION_MINOR) : (Version){0};
+    }
+    return nvcc;
+}
+
+static Finding *check_nvcc(Facts *facts, const Consumer *torch, Tool nvcc)
+{
+    Arena *arena = facts->arena;
+    const Version built = version_cut(torch->cuda, VERSION_MINOR);
+    const bool is_refused = !version_agrees(nvcc.version, built, VERSION_MAJOR);
+    const char *found = version_text(arena, version_cut(nvcc.version, VERSION_MINOR));
+    Finding *finding =
+        finding_new(arena, CODE_COMPILER_MISMATCH, SEVERITY_NOTE, nvcc.path,
+                    "torch was built for CUDA %s, and would %s nvcc %s when it builds an extension",
+                    version_text(arena, built), is_refused ? "refuse" : "warn of", found);
+    finding_add_evidence(arena, finding,
+                         (Evidence){EVIDENCE_LOADS, nvcc.path, nvcc.version,
+                                    str_format(arena, "found by %s", nvcc.found_by)});
+    finding->symptom =
+        str_format(arena, "The detected CUDA version (%s) %s the version that was used to compile",
+                   found, is_refused ? "mismatches" : "has a minor version mismatch with");
+    finding->data.message = is_refused ? "nvcc-other-major" : NULL;
+    LIST_EACH (toolkit, &facts->toolkits) {
+        if (!version_compare((*toolkit)->version, built, VERSION_MINOR)) {
+            LIST_PUSH(arena, &finding->hints.variables,
+                      (VariableChange){"CUDA_HOME", (*toolkit)->path});
+            return finding;
+        }
+    }
+    finding_advise(arena, finding,
+                   str_format(arena, "to build extensions, install toolkit %s and set CUDA_HOME",
+                              version_text(arena, built)),
+                   NULL);
+    return finding;
+}
+
+static void find_compilers(Facts *facts, const Scenario *scenario, const Consumer *torch,
+                           Compilers *compilers)
+{
+    const Tool nvcc = find_nvcc(facts, &scenario->variables);
+    if (!version_agrees(nvcc.version, torch->cuda, VERSION_MINOR))
+        LIST_PUSH(facts->arena, &compilers->findings, check_nvcc(facts, torch, nvcc));
+    triton_check(facts, scenario, torch, compilers);
+}
+
+/* PyTorch's CUDA 12.6 builds are the last for GPUs before Volta, but have no code for Blackwell.
+ * Not every release has a build for 12.8, and 2.7 is the last for CUDA 11.
+ * https://github.com/pytorch/pytorch/blob/main/RELEASE.md */
+static OtherBuild other_build(Facts *facts, const Consumer *torch, WantedBuild wanted,
+                              const GpuList *gpus)
+{
+    static const char *const built_with_it[] = {"torchvision", "torchaudio"};
+    Arena *arena = facts->arena;
+    const int cuda = wanted.cuda.part[0];
+    OtherBuild build = {.cuda = wanted.is_for_old_gpu && cuda == 12 ? "12.6 or older" : NULL};
+    if (!torch->version || cuda < 11)
+        return build;
+
+    bool needs_12_8 = false;
+    LIST_EACH (gpu, gpus)
+        needs_12_8 |= cuda == 12 && version_at_least(gpu_first_cuda(gpu->capability), "12.8");
+    const bool is_too_new = cuda == 11 && version_at_least(version_parse(torch->version), "2.8");
+    PackageChange *change = &build.change;
+    change->uv_options = str_format(arena, "--torch-backend cu%d",
+                                    cuda == 11   ? 118
+                                    : needs_12_8 ? 128
+                                                 : 126);
+    LIST_PUSH(arena, &change->uninstall, "torch");
+    LIST_PUSH(arena, &change->install,
+              str_format(arena, "torch%s%s", needs_12_8 ? "<=" : "==",
+                         is_too_new ? "2.7.1" : str_until(arena, torch->version, "+")));
+    ARRAY_EACH (name, built_with_it) {
+        if (packages_find(facts, PACKAGE_PIP, path_folder(arena, torch->path), *name)) {
+            LIST_PUSH(arena, &change->uninstall, *name);
+            LIST_PUSH(arena, &change->install, *name);
+        }
+    }
+    return build;
+}
+
+/* PyPI's torch is built for CUDA 12.8 from release 2.8, and for CUDA 13 from 2.11. */
+static const char *newer_build(Version cuda, Version driver_cuda)
+{
+    if (cuda.part[0] != 12)
+        return NULL;
+    return driver_cuda.part[0] == 12 ? "torch>=2.8,<2.11" : "torch>=2.8";
+}
+
 static const char *cudnn_symptom(Arena *arena, const Consumer *torch, Version loaded)
 {
     const int *built = torch->cudnn.part;
@@ -118,9 +245,23 @@ static const char *cudnn_symptom(Arena *arena, const Consumer *torch, Version lo
 
 const Framework framework_torch = {
     .name = "torch",
+    .distributions = "torch",
     .describe = describe,
     .start = start,
     .use = use,
     .first_use = "torch.backends.cudnn.version()",
     .cudnn_symptom = cudnn_symptom,
+    .other_distributions = "triton pytorch-triton",
+    .variables = "TORCH_USE_RTLD_GLOBAL PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK " TRITON_VARIABLES,
+    .loads_wheels = true,
+    .recorded_targets = recorded_targets,
+    .gpu_code_library = "libtorch_cuda",
+    .find_compilers = find_compilers,
+    .companions = torch_companions,
+    .interface = &libtorch_interface,
+    .gpu_wheel = "torch",
+    .gpu_conda_package = "pytorch-gpu",
+    .other_build = other_build,
+    .newer_build = newer_build,
+    .cpu_build_symptom = "AssertionError: Torch not compiled with CUDA enabled",
 };

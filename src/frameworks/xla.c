@@ -1,6 +1,236 @@
 #include "cudacheck/frameworks/xla.h"
 
+#include "cudacheck/base/path.h"
 #include "cudacheck/nvidia/packed.h"
+#include "cudacheck/nvidia/wheels.h"
+#include "cudacheck/scan/toolkits.h"
+#include "cudacheck/scan/tools.h"
+
+#define DATA_FLAG "--xla_gpu_cuda_data_dir="
+
+typedef LIST(XlaPlace) PlaceList;
+
+typedef struct {
+    Facts *facts;
+    const Scenario *scenario;
+    const Consumer *consumer;
+    const XlaBuild *build;
+    const char *site;
+    const char *other_flags; /* XLA_FLAGS without the data folder */
+    PlaceList roots;
+} Search;
+
+static bool has_trait(const Search *search, XlaTrait trait)
+{
+    const char *first = search->build->first_releases[trait];
+    const Version release = search->build->release;
+    return first && (!version_known(release) || version_at_least(release, first));
+}
+
+static const char *wheel_root(const Search *search)
+{
+    Arena *arena = search->facts->arena;
+    return path_join(arena, search->site,
+                     wheel_compiler_folder(arena, search->consumer->cuda.part[0]));
+}
+
+static void add_root(Search *search, const char *folder, const char *found_by)
+{
+    if (str_is_set(folder))
+        LIST_PUSH(search->facts->arena, &search->roots, (XlaPlace){folder, found_by});
+}
+
+static void list_roots(Search *search)
+{
+    static const char built_in[] = "XLA's list of toolkits";
+    Arena *arena = search->facts->arena;
+    add_root(search, search->build->build_toolkit, built_in);
+    add_root(search, DEFAULT_TOOLKIT, built_in);
+    if (has_trait(search, XLA_KNOWS_OPT))
+        add_root(search, "/opt/cuda", built_in);
+    if (has_trait(search, XLA_KNOWS_WHEEL))
+        add_root(search, wheel_root(search), built_in);
+    add_root(search, search->build->bundled_toolkit, built_in);
+    if (has_trait(search, XLA_KNOWS_CONDA))
+        add_root(search, path_folder(arena, path_grandparent(arena, search->site)), built_in);
+}
+
+static XlaPlace flagged_folder(Search *search)
+{
+    Arena *arena = search->facts->arena;
+    const StringList flags =
+        str_words(arena, variables_get(&search->scenario->variables, "XLA_FLAGS"), " \t\n");
+    XlaPlace place = {"cuda_sdk_lib", "XLA's default folder"};
+    StringList others = {0};
+    LIST_EACH (flag, &flags) {
+        if (!str_starts(*flag, DATA_FLAG)) {
+            LIST_PUSH(arena, &others, *flag);
+            continue;
+        }
+        const StringList unquoted = str_words(arena, str_after(*flag, "="), "\"'");
+        place = (XlaPlace){unquoted.count ? unquoted.items[0] : "", "XLA_FLAGS"};
+    }
+    search->other_flags = strings_join(arena, &others, " ");
+    return place;
+}
+
+static const char *below(const Search *search, const char *folder, const char *name)
+{
+    Arena *arena = search->facts->arena;
+    return path_join(arena, path_join(arena, search->scenario->working_folder, folder), name);
+}
+
+static Tool ptxas_at(const Search *search, const char *path, const char *found_by)
+{
+    if (!file_is_executable(path))
+        return (Tool){0};
+    return (Tool){path, tool_version(search->facts, path, &search->scenario->variables), found_by};
+}
+
+static bool is_taken(const Search *search, Tool ptxas)
+{
+    const bool is_bad = version_known(ptxas.version) &&
+                        (!version_at_least(ptxas.version, "11.8") ||
+                         !version_compare(ptxas.version, version_parse("12.3.103"), VERSION_PATCH));
+    return ptxas.path && !(is_bad && has_trait(search, XLA_REFUSES_BAD_PTXAS));
+}
+
+static Tool find_ptxas(const Search *search, XlaPlace data)
+{
+    Arena *arena = search->facts->arena;
+    const XlaPlace data_programs = {path_join(arena, data.folder, "bin"), data.found_by};
+    const StringList path =
+        str_words(arena, variables_get(&search->scenario->variables, "PATH"), ":");
+    PlaceList places = {0};
+    if (has_trait(search, XLA_FOLDER_BEFORE_PATH))
+        LIST_PUSH(arena, &places, data_programs);
+    LIST_EACH (entry, &path)
+        LIST_PUSH(arena, &places, (XlaPlace){*entry, "PATH"});
+    LIST_PUSH(arena, &places, data_programs);
+    LIST_EACH (root, &search->roots)
+        LIST_PUSH(arena, &places,
+                  (XlaPlace){path_join(arena, root->folder, "bin"), root->found_by});
+
+    LIST_EACH (place, &places) {
+        const Tool ptxas = ptxas_at(search, below(search, place->folder, "ptxas"), place->found_by);
+        if (is_taken(search, ptxas))
+            return ptxas;
+    }
+    return (Tool){0};
+}
+
+/* The first folder that exists ends the search, whatever it holds. */
+static const char *find_libdevice(const Search *search, XlaPlace data)
+{
+    const char *folder = below(search, data.folder, "nvvm/libdevice");
+    LIST_EACH (root, &search->roots)
+        if (!file_is_folder(folder))
+            folder = below(search, root->folder, "nvvm/libdevice");
+    if (!file_is_folder(folder))
+        folder = below(search, ".", "nvvm/libdevice");
+    if (!file_is_folder(folder))
+        folder = search->scenario->working_folder;
+    return file_glob_first(search->facts->arena, folder, "libdevice.*10.bc");
+}
+
+static VariableChange choice_of(const Search *search, const Tool *in_use, const char *root)
+{
+    Arena *arena = search->facts->arena;
+    if (!has_trait(search, XLA_FOLDER_BEFORE_PATH) && str_equal(in_use->found_by, "PATH"))
+        return (VariableChange){"PATH",
+                                str_format(arena, "%s/bin:%s", root,
+                                           variables_get(&search->scenario->variables, "PATH"))};
+    if (search->build->data_folder.folder && !search->build->forgets_data_folder)
+        return (VariableChange){"CUDA_ROOT", root};
+    return (VariableChange){"XLA_FLAGS",
+                            str_format(arena, "%s%s" DATA_FLAG "%s", search->other_flags,
+                                       *search->other_flags ? " " : "", root)};
+}
+
+/* The job would not run this ptxas, so neither does cudacheck. */
+static void add_other(const Search *search, PtxCompiler *xla, const char *root, Version fallback)
+{
+    Arena *arena = search->facts->arena;
+    const char *path = root ? path_join(arena, root, "bin/ptxas") : NULL;
+    if (!path || !file_is_executable(path) ||
+        !file_is_folder(path_join(arena, root, "nvvm/libdevice")))
+        return;
+    const Version version = tool_recorded_version(search->facts, path);
+    LIST_PUSH(arena, &xla->others,
+              (Tool){.path = path,
+                     .version = version_known(version) ? version : fallback,
+                     .choice = choice_of(search, &xla->ptxas, root)});
+}
+
+static void check_missing(const Search *search, Compilers *compilers, bool has_libdevice)
+{
+    Arena *arena = search->facts->arena;
+    const bool has_ptxas = compilers->ptx.ptxas.path || has_trait(search, XLA_HAS_ASSEMBLER);
+    if (has_ptxas && has_libdevice)
+        return;
+    const char *missing = has_ptxas       ? "libdevice"
+                          : has_libdevice ? "a usable ptxas"
+                                          : "a usable ptxas and libdevice";
+    Finding *finding = compilers_report_missing(
+        arena, compilers, search->consumer, search->consumer->path,
+        str_format(arena, "will not find %s, which XLA needs to compile for the GPU", missing));
+    finding->symptom = !has_libdevice              ? "libdevice not found at ./libdevice.10.bc"
+                       : compilers->ptx.adapts_ptx ? "Couldn't find a suitable version of ptxas"
+                                                   : "Couldn't get ptxas/nvlink version string";
+}
+
+void xla_find_compilers(Facts *facts, const Scenario *scenario, const Consumer *consumer,
+                        const XlaBuild *build, Compilers *compilers)
+{
+    Search search = {.facts = facts,
+                     .scenario = scenario,
+                     .consumer = consumer,
+                     .build = build,
+                     .site = path_folder(facts->arena, consumer->path)};
+    list_roots(&search);
+    const XlaPlace flagged = flagged_folder(&search);
+    const XlaPlace data = build->data_folder.folder ? build->data_folder : flagged;
+
+    PtxCompiler *xla = &compilers->ptx;
+    *xla = (PtxCompiler){.name = "XLA",
+                         .is_optional = !has_trait(&search, XLA_ALWAYS_USED),
+                         .adapts_ptx = has_trait(&search, XLA_ADAPTS_PTX)};
+    if (!has_trait(&search, XLA_HAS_ASSEMBLER)) {
+        xla->consulted = find_ptxas(&search, data);
+        xla->ptxas = build->forgets_data_folder ? find_ptxas(&search, flagged) : xla->consulted;
+    }
+    add_other(&search, xla, wheel_root(&search), (Version){0});
+    add_other(&search, xla, scenario->python->conda_prefix, (Version){0});
+    LIST_EACH (toolkit, &facts->toolkits)
+        add_other(&search, xla, (*toolkit)->path, version_cut((*toolkit)->version, VERSION_MINOR));
+    check_missing(&search, compilers, find_libdevice(&search, data));
+}
+
+void xla_add_defects(Arena *arena, Consumer *consumer, bool pins_ptxas_12)
+{
+    const KnownDefect defects[] = {
+        {.versions = {"12.0", "12.6.85"},
+         .gpus = {"9.0"},
+         .defect = "miscompiles clamping on sm_90 and later",
+         .symptom = "CUDA versions 12.x.y up to and including 12.6.2 miscompile certain edge cases "
+                    "around clamping",
+         .is_in_fresh_install = pins_ptxas_12},
+        {.versions = {"12.3.103", "12.3.104"},
+         .gpus = {"1.0"},
+         .defect = "has a bug for which later releases of XLA refuse it",
+         .symptom = "wrong results or a failed compilation"},
+        {.versions = {"1.0", "11.1"},
+         .gpus = {"1.0"},
+         .defect = "miscompiles XLA's code",
+         .symptom = "ptxas before 11.1 is known to miscompile XLA code"},
+    };
+    ARRAY_EACH (row, defects) {
+        KnownDefect defect = *row;
+        defect.component = "ptxas";
+        defect.message = "ptxas-defect";
+        LIST_PUSH(arena, &consumer->defects, defect);
+    }
+}
 
 static const char *three_parts(Arena *arena, Version version)
 {

@@ -1,6 +1,6 @@
 #include "cudacheck/inspect/driver_use.h"
 
-#include "cudacheck/model/driver_link.h"
+#include "cudacheck/model/process.h"
 #include "cudacheck/nvidia/drivers.h"
 
 bool driver_use_can_be_asked(const Machine *machine, const LibraryCopy *copy)

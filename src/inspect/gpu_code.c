@@ -2,74 +2,21 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/scan/source_text.h"
 
 #include <string.h>
 
-#define NAME_SEPARATORS " \t\r\n,;'\"[]"
-
-static void add_target(Arena *arena, GpuTargetList *targets, const char *name, Version cuda)
-{
-    GpuTarget target;
-    if (!gpu_target_parse(name, &target))
-        return;
-    if (target.is_ptx)
-        target.ptx_version = driver_newest_ptx(cuda);
-    LIST_PUSH(arena, targets, target);
-}
-
-/* #define NVCC_FLAGS_EXTRA "-gencode;arch=compute_80,code=sm_80;..." */
-static GpuTargetList torch_targets(Facts *facts, const Consumer *torch)
-{
-    Arena *arena = facts->arena;
-    const char *header = consumer_read(arena, torch, "include/ATen/cuda/CUDAConfig.h");
-    if (!header && package_is_from_conda(facts, torch->package))
-        header = consumer_read(arena, torch, "../../../../include/ATen/cuda/CUDAConfig.h");
-    GpuTargetList targets = {0};
-    const StringList words =
-        str_words(arena, source_macro(arena, header, "NVCC_FLAGS_EXTRA"), NAME_SEPARATORS);
-    LIST_EACH (word, &words)
-        add_target(arena, &targets, str_starts(*word, "code=") ? strchr(*word, '=') + 1 : *word,
-                   torch->cuda);
-    return targets;
-}
-
-/* ('cuda_compute_capabilities', ['sm_80', 'compute_90']), where compute_ means a cubin and PTX. */
-static GpuTargetList tensorflow_targets(Facts *facts, const Consumer *tensorflow)
-{
-    Arena *arena = facts->arena;
-    const char *source = consumer_read(arena, tensorflow, "python/platform/build_info.py");
-    GpuTargetList targets = {0};
-    const StringList words = str_words(
-        arena, source_between(arena, source, "cuda_compute_capabilities", "]"), NAME_SEPARATORS);
-    LIST_EACH (word, &words) {
-        const char *number = str_after(*word, "compute_");
-        if (number)
-            add_target(arena, &targets, str_format(arena, "sm_%s", number), tensorflow->cuda);
-        add_target(arena, &targets, *word, tensorflow->cuda);
-    }
-    return targets;
-}
-
-static const struct {
-    const char *consumer;
-    GpuTargetList (*read)(Facts *facts, const Consumer *consumer);
-} records[] = {{"torch", torch_targets}, {"tensorflow", tensorflow_targets}};
-
 static bool add_from_record(Facts *facts, const Consumer *consumer, GpuCode *code)
 {
-    Arena *arena = facts->arena;
-    ARRAY_EACH (record, records) {
-        const GpuTargetList targets = str_equal(record->consumer, consumer->name)
-                                          ? record->read(facts, consumer)
-                                          : (GpuTargetList){0};
-        if (!targets.count)
-            continue;
-        GpuModule module = {consumer->path};
-        LIST_PUSH(arena, &module.fatbins, targets);
-        LIST_PUSH(arena, &code->modules, module);
-    }
-    return code->modules.count > 0;
+    const Framework *framework = consumer->framework;
+    const GpuTargetList targets = framework->recorded_targets
+                                      ? framework->recorded_targets(facts, consumer)
+                                      : (GpuTargetList){0};
+    if (!targets.count)
+        return false;
+    GpuModule module = {.path = consumer->path};
+    LIST_PUSH(facts->arena, &module.fatbins, targets);
+    LIST_PUSH(facts->arena, &code->modules, module);
+    return true;
 }
 
 static void add_from_file(Facts *facts, const LinkObject *object, GpuCode *code)
@@ -97,9 +44,9 @@ static bool is_own(const Consumer *consumer, const LinkRequest *request)
         return true;
     const char *below = path_below(path, consumer->path);
     const bool is_opened_by_path = strchr(request->name, '/') && request->found.via != VIA_PRELOAD;
-    const bool is_torch_itself =
-        str_equal(consumer->name, "torch") && str_starts(path_name(path), "libtorch_cuda");
-    return is_opened_by_path || is_torch_itself || (below && !strstr(below, "../../"));
+    const char *library = consumer->framework->gpu_code_library;
+    return is_opened_by_path || (library && str_starts(path_name(path), library)) ||
+           (below && !strstr(below, "../../"));
 }
 
 const GpuCode *gpu_code_find(Facts *facts, const Outcome *outcome)

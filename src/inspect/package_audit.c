@@ -45,7 +45,7 @@ static void choose_words(AuditState *state, const Python *python, const Outcome 
         strings_add(arena, &state->words, "cudatoolkit");
         const NvidiaLibrary *head = nvidia_family_head((*load)->library);
         if (head->conda)
-            strings_add(arena, &state->words, head->family == FAMILY_CUDNN ? "cudnn" : head->conda);
+            strings_add(arena, &state->words, head->old_conda ? head->old_conda : head->conda);
     }
 }
 
@@ -208,6 +208,47 @@ static Shadowed find_shadowed(Facts *facts, const Scenario *scenario, const Cons
     return shadowed;
 }
 
+Finding *package_audit_mismatch(Arena *arena, const Consumer *companion, const char *problem,
+                                const char *symptom)
+{
+    const Consumer *framework = companion->extends;
+    Finding *finding = finding_new(arena, CODE_COMPANION_MISMATCH, SEVERITY_ERROR, companion->path,
+                                   "%s %s", companion->name, problem);
+    finding->symptom = symptom;
+    LIST_PUSH(arena, &finding->consumers, companion->name);
+    finding_add_evidence(
+        arena, finding,
+        (Evidence){EVIDENCE_NEEDS, companion->path, version_parse(companion->version)});
+    finding_add_evidence(
+        arena, finding,
+        (Evidence){EVIDENCE_LOADS, framework->path, version_parse(framework->version)});
+    return finding;
+}
+
+static FindingList check_companions(Facts *facts, const Scenario *scenario,
+                                    const Consumer *consumer)
+{
+    const Consumer *framework = consumer->extends ? consumer->extends : consumer;
+    FindingList findings = {0};
+    if (framework->build != BUILD_CUDA && framework->build != BUILD_CPU)
+        return findings;
+    for (const Companion *row = framework->framework->companions; row && row->name; row++) {
+        if (consumer->extends ? !str_equal(consumer->name, row->name) : scenario->imports.count > 0)
+            continue;
+        Consumer companion = {.name = row->name,
+                              .path =
+                                  python_find_package(facts->arena, scenario->python, row->name),
+                              .extends = framework};
+        if (!companion.path)
+            continue;
+        consumer_find_package(facts, &companion, row->name);
+        Finding *finding = row->check(facts, scenario, &companion);
+        if (finding)
+            LIST_PUSH(facts->arena, &findings, finding);
+    }
+    return findings;
+}
+
 const PackageAudit *package_audit_run(Facts *facts, const Scenario *scenario,
                                       const Outcome *outcome)
 {
@@ -220,7 +261,7 @@ const PackageAudit *package_audit_run(Facts *facts, const Scenario *scenario,
     if (scenario->files.count)
         return audit;
     audit->shadowed = find_shadowed(facts, scenario, consumer);
-    audit->mismatches = package_audit_companions(facts, scenario, consumer);
+    audit->mismatches = check_companions(facts, scenario, consumer);
     audit->is_from_conda = package_is_from_conda(facts, consumer->package);
     return audit;
 }

@@ -14,20 +14,28 @@ Consumer *consumer_describe(Facts *facts, const Scenario *scenario, const Framew
 {
     Consumer *consumer = ARENA_NEW(facts->arena, Consumer);
     *consumer = (Consumer){framework, name, path, consumer_python_program(facts, scenario)};
-    if (framework)
+    if (framework) {
+        consumer_find_package(facts, consumer, framework->distributions);
         framework->describe(facts, scenario, consumer);
+    }
     return consumer;
+}
+
+const Framework *framework_named(const Facts *facts, const char *name)
+{
+    FRAMEWORK_EACH (framework, facts)
+        if (str_equal((*framework)->name, name))
+            return *framework;
+    return NULL;
 }
 
 const Consumer *consumer_find(Facts *facts, const Scenario *scenario, const char *name)
 {
-    const Framework *const *framework = facts->frameworks;
-    while (*framework && !str_equal((*framework)->name, name))
-        framework++;
-    const char *folder = *framework && scenario->python
+    const Framework *framework = framework_named(facts, name);
+    const char *folder = framework && scenario->python
                              ? python_find_package(facts->arena, scenario->python, name)
                              : NULL;
-    return folder ? consumer_describe(facts, scenario, *framework, name, folder) : NULL;
+    return folder ? consumer_describe(facts, scenario, framework, name, folder) : NULL;
 }
 
 void consumer_learn_cudnn(Arena *arena, Consumer *consumer, Version version, const char *source)
@@ -51,7 +59,8 @@ void consumer_learn_cudnn_from_conda(Facts *facts, const Python *python, Consume
         return;
     const Package *package =
         packages_find(facts, PACKAGE_CONDA, python->conda_prefix, conda_package);
-    static const char *const names[] = {"libcudnn", "cudnn"};
+    const NvidiaLibrary *cudnn = nvidia_library_named("cudnn");
+    const char *const names[] = {cudnn->conda, cudnn->old_conda};
     ARRAY_EACH (name, names)
         if (consumer->cudnn.depth < VERSION_MINOR)
             consumer_learn_cudnn(facts->arena, consumer,
@@ -69,13 +78,23 @@ Version consumer_cudnn_wheel(Facts *facts, const Scenario *scenario, const Packa
 
 void consumer_find_package(Facts *facts, Consumer *consumer, const char *distributions)
 {
-    const char *site = path_folder(facts->arena, consumer->path);
-    const StringList names = str_words(facts->arena, distributions, " ");
-    LIST_EACH (name, &names)
-        if (!consumer->package)
-            consumer->package = packages_find(facts, PACKAGE_PIP, site, *name);
-    if (consumer->package && !consumer->version)
-        consumer->version = consumer->package->version;
+    const StringList patterns = str_words(facts->arena, distributions, " ");
+    LIST_EACH (pattern, &patterns) {
+        const Package *package =
+            packages_find(facts, PACKAGE_PIP, path_folder(facts->arena, consumer->path), *pattern);
+        if (package) {
+            consumer->package = package;
+            consumer->version = package->version;
+            return;
+        }
+    }
+}
+
+const char *consumer_cudnn_symptom(Arena *arena, const Consumer *consumer, Version loaded)
+{
+    return consumer->framework->cudnn_symptom
+               ? consumer->framework->cudnn_symptom(arena, consumer, loaded)
+               : "CUDNN_STATUS_NOT_INITIALIZED, or a missing function, at the first use of cuDNN";
 }
 
 void consumer_learn_from_needs(Consumer *consumer, const ElfFile *file)

@@ -4,30 +4,6 @@
 #include "cudacheck/model/driver_link.h"
 #include "cudacheck/probe/probe.h"
 
-typedef struct {
-    const char *name;
-    bool opened_by_first_part; /* rather than by the front library */
-    bool varies;               /* some releases and trimmed installs lack it */
-} Part;
-
-/* The first part answers cudnnGetVersion, and so always loads first. */
-static const Part cudnn8_parts[] = {
-    {"ops_infer"}, {"ops_train"}, {"cnn_infer"}, {"cnn_train"},
-    {"adv_infer"}, {"adv_train"}, {NULL},
-};
-static const Part cudnn9_parts[] = {
-    {"graph"},
-    {"ops"},
-    {"cnn"},
-    {"adv"},
-    {"ext", .varies = true},
-    {"engines_precompiled", true, true},
-    {"engines_runtime_compiled", true, true},
-    {"engines_tensor_ir", true, true},
-    {"heuristic", true, true},
-    {NULL},
-};
-
 static Version probed_version(Process *process, const LinkObject *object)
 {
     LibraryCopy *copy = copy_at(process->facts, object->path);
@@ -39,11 +15,11 @@ static Version probed_version(Process *process, const LinkObject *object)
 
 /* cuDNN 9 asks for .so.9.1.0, .so.9.1, .so.9 and .so in turn, so a fully versioned file anywhere
  * on the path beats the .so.9 beside it. Returns the first name that opens, else the SONAME. */
-static const char *choose_name(Process *process, const LinkObject *caller, const Part *part,
-                               int major)
+static const char *choose_name(Process *process, const LinkObject *caller,
+                               const NvidiaLibrary *part, int major)
 {
     Arena *arena = process->arena;
-    const char *stem = str_format(arena, "libcudnn_%s.so", part->name);
+    const char *stem = str_format(arena, "lib%s.so", part->name);
     const char *soname = str_format(arena, "%s.%d", stem, major);
     if (major < 9)
         return soname;
@@ -62,12 +38,13 @@ static const char *choose_name(Process *process, const LinkObject *caller, const
     return soname;
 }
 
-static bool is_in_release(Facts *facts, const LinkObject *caller, const Part *part, int major)
+static bool is_in_release(Facts *facts, const LinkObject *caller, const NvidiaLibrary *part,
+                          int major)
 {
     Arena *arena = facts->arena;
     const char *folder = path_folder(arena, facts_real_path(facts, caller->path));
-    return !part->varies ||
-           file_is_regular(str_format(arena, "%s/libcudnn_%s.so.%d", folder, part->name, major));
+    return !part->is_optional_part ||
+           file_is_regular(str_format(arena, "%s/lib%s.so.%d", folder, part->name, major));
 }
 
 /* A part's own needs are by SONAME, and may find a foreign copy unless that part is loaded by then.
@@ -84,17 +61,17 @@ static void try_as_second(Process *process, const Process *checkpoint, const Lin
 
 static void load_cudnn_parts(Process *process, const LinkObject *front, int major)
 {
-    const Part *part = major == 8 ? cudnn8_parts : cudnn9_parts;
+    const NvidiaLibrary *part = cudnn_first_part(major);
     const LinkObject *first =
         process_require(process, front, choose_name(process, front, part, major), LINK_LAZY);
     const Process checkpoint = process_fork(process);
-    for (part++; part->name; part++) {
-        const LinkObject *caller = part->opened_by_first_part ? first : front;
+    while ((part = cudnn_next_part(part, major))) {
+        const LinkObject *caller = part->is_opened_by_first_part ? first : front;
         if (!caller || !is_in_release(process->facts, caller, part, major))
             continue;
         const char *name = choose_name(process, caller, part, major);
         process_require(process, caller, name, LINK_LAZY);
-        if (!part->varies)
+        if (!part->is_optional_part)
             try_as_second(process, &checkpoint, front, name);
     }
 }

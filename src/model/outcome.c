@@ -27,7 +27,7 @@ const Load *outcome_find(const Outcome *outcome, const char *name)
 
 const Load *outcome_cudnn(const Outcome *outcome)
 {
-    static const char *const names[] = {"cudnn_graph", "cudnn_ops_infer", "cudnn"};
+    const char *const names[] = {cudnn_first_part(9)->name, cudnn_first_part(8)->name, "cudnn"};
     ARRAY_EACH (name, names) {
         const Load *load = outcome_find(outcome, *name);
         if (load && load->request->object)

@@ -1,10 +1,7 @@
 #include "cudacheck/model/process.h"
 
-#include "cudacheck/frameworks/registry.h"
 #include "cudacheck/model/driver_link.h"
-#include "cudacheck/model/late_loads.h"
 
-#include <string.h>
 #include <strings.h>
 
 static Load *find_load(const Outcome *outcome, const LinkRequest *request)
@@ -51,16 +48,15 @@ static void record_request(Process *process, const LinkRequest *request, Need ne
 /* NVIDIA's functions begin with their library's name, so ncclCommSplit is NCCL's to define. */
 static const LinkRequest *guess_provider(const LinkProblem *problem)
 {
-    const char *symbol = problem->symbol + strspn(problem->symbol, "_");
+
     const LinkRequest *best = NULL;
     size_t best_length = 0;
     LIST_EACH (need, &problem->user->needs) {
         const NvidiaLibrary *library = nvidia_library_of_file((*need)->name);
         if (!library || !(*need)->object || library->role == ROLE_DRIVER)
             continue;
-        const char *prefix = nvidia_library_is(library, "cudart") ? "cuda" : library->name;
-        const size_t length = strcspn(prefix, "_");
-        if (length > best_length && strncasecmp(symbol, prefix, length) == 0) {
+        const size_t length = nvidia_symbol_prefix(library, problem->symbol);
+        if (length > best_length) {
             best = *need;
             best_length = length;
         }

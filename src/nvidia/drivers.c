@@ -2,7 +2,8 @@
 
 #include "cudacheck/base/list.h"
 
-/* No toolkit 12.7 was released. From 13.3 on only the branch is known. */
+/* https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html
+ * No toolkit 12.7 was released. From 13.3 on only the branch is known. */
 static const struct {
     const char *cuda, *first_driver;
 } releases[] = {
@@ -16,6 +17,7 @@ static const struct {
     {"13.2", "595.45.04"}, {"13.3", "610"},       {"13.4", "615"},       {"13.5", "620"},
 };
 
+/* https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html */
 static const DriverError errors[] = {
     {3, "CUDA_ERROR_NOT_INITIALIZED", "the driver could not start",
      "look for NVRM lines in the kernel log (dmesg)"},
@@ -42,6 +44,25 @@ static const DriverError errors[] = {
      "reload the module (sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm), or reboot"},
 };
 
+#ifdef __aarch64__
+#define MULTIARCH_FOLDER "/usr/lib/aarch64-linux-gnu"
+#else
+#define MULTIARCH_FOLDER "/usr/lib/x86_64-linux-gnu"
+#endif
+
+/* Seen in each platform's own packages and container images. */
+const char *const driver_folders[] = {
+    "/usr/local/nvidia/lib64", /* Kubernetes device plugins, and the first nvidia-docker */
+    "/usr/local/nvidia/lib",
+    "/.singularity.d/libs",
+    "/usr/lib/wsl/lib",
+    "/run/opengl-driver/lib",             /* NixOS */
+    (MULTIARCH_FOLDER "/nvidia/current"), /* Debian */
+    (MULTIARCH_FOLDER "/nvidia"),         /* Jetson */
+    (MULTIARCH_FOLDER "/tegra"),
+    NULL,
+};
+
 Version driver_newest_cuda(Version driver)
 {
     Version cuda = {0};
@@ -62,6 +83,7 @@ const char *driver_first_for(Version cuda)
     return NULL;
 }
 
+/* https://docs.nvidia.com/deploy/cuda-compatibility/ */
 const char *driver_floor_for(Version cuda)
 {
     if (cuda.part[0] == 11 && cuda.part[1] > 0)
@@ -69,6 +91,21 @@ const char *driver_floor_for(Version cuda)
     if (cuda.part[0] == 13)
         return "580";
     return driver_first_for(cuda.part[0] >= 11 ? version_cut(cuda, VERSION_MAJOR) : cuda);
+}
+
+bool driver_is_too_old(Version driver, Version its_cuda, Version needed)
+{
+    const int depth =
+        needed.part[0] >= 11 || needed.depth < VERSION_MINOR ? VERSION_MAJOR : VERSION_MINOR;
+    if (version_known(its_cuda) && version_compare(its_cuda, needed, depth) != 0)
+        return version_compare(its_cuda, needed, depth) < 0;
+    return version_known(driver) &&
+           version_compare(driver, version_parse(driver_floor_for(needed)), driver.depth) < 0;
+}
+
+int driver_newest_cuda_major(void)
+{
+    return version_parse(releases[ARRAY_COUNT(releases) - 1].cuda).part[0];
 }
 
 /* CUDA 11.m has PTX 7.m, 12.m has 8.m and 13.m has 9.m, except that 12.6 brought no new PTX. */

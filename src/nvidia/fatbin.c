@@ -20,6 +20,9 @@ enum {
     FLAG_ONE_GPU = 0x100000,
     FLAG_FAMILY = 0x200000,
     LARGEST_ARCHITECTURE = 9999,
+    /* A file has a few kernels for special GPUs, and stray ones for GPUs that it does not support.
+     * So code for a GPU counts if one container in this many has it. */
+    STRAY_RATIO = 10,
 };
 
 static uint64_t field(FileBytes record, size_t offset, size_t size)
@@ -87,4 +90,34 @@ FatbinList fatbin_read(Arena *arena, FileBytes section)
             LIST_PUSH(arena, &fatbins, targets);
     }
     return fatbins;
+}
+
+static GpuFit fit_of_targets(const GpuTargetList *targets, Version capability, Version newest_ptx)
+{
+    GpuFit verdict = {FIT_NONE};
+    LIST_EACH (target, targets) {
+        if (!gpu_target_runs_on(target, capability))
+            continue;
+        if (!target->is_ptx || !version_known(newest_ptx) ||
+            version_compare(target->ptx_version, newest_ptx, VERSION_MINOR) <= 0)
+            return (GpuFit){FIT_RUNS};
+        verdict = (GpuFit){FIT_BUT_PTX_TOO_NEW, target->ptx_version};
+    }
+    return verdict;
+}
+
+GpuFit fatbin_fit(const FatbinList *fatbins, Version capability, Version newest_ptx)
+{
+    size_t counts[FIT_RUNS + 1] = {0};
+    Version ptx = {0};
+    LIST_EACH (targets, fatbins) {
+        const GpuFit verdict = fit_of_targets(targets, capability, newest_ptx);
+        counts[verdict.fit]++;
+        ptx = verdict.fit == FIT_BUT_PTX_TOO_NEW ? verdict.ptx : ptx;
+    }
+    if (counts[FIT_RUNS] * STRAY_RATIO >= fatbins->count)
+        return (GpuFit){FIT_RUNS};
+    return counts[FIT_BUT_PTX_TOO_NEW] * STRAY_RATIO >= fatbins->count
+               ? (GpuFit){FIT_BUT_PTX_TOO_NEW, ptx}
+               : (GpuFit){FIT_NONE};
 }

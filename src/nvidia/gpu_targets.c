@@ -1,5 +1,9 @@
 #include "cudacheck/nvidia/gpu_targets.h"
 
+#include "cudacheck/base/str.h"
+#include "cudacheck/nvidia/cudnn.h"
+#include "cudacheck/nvidia/drivers.h"
+
 #include <string.h>
 
 typedef struct {
@@ -14,12 +18,15 @@ static Version look_up(const Threshold *rows, Version version)
     return version_parse(rows->value);
 }
 
+/* https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html */
 static const Threshold first_cuda_by_capability[] = {
     {"12.1", "12.9"}, {"12.0", "12.8"}, {"11.0", "13.0"}, {"10.7", "13.4"},
     {"10.3", "12.9"}, {"10.0", "12.8"}, {"8.9", "11.8"},  {"8.7", "11.4"},
     {"8.6", "11.1"},  {"8.0", "11.0"},  {"7.5", "10.0"},  {NULL, "9.0"},
 };
 static const Threshold floor_by_cuda[] = {{"13", "7.5"}, {"12", "5.0"}, {"11", "3.5"}, {NULL}};
+
+/* https://docs.nvidia.com/deeplearning/cudnn/backend/latest/reference/support-matrix.html */
 static const Threshold floor_by_cudnn[] = {{CUDNN_DROPS_OLD_GPUS, "7.5"}, {"8.9", "5.0"}, {NULL}};
 
 bool gpu_target_parse(const char *text, GpuTarget *target)
@@ -85,4 +92,14 @@ GpuRange gpu_range_of(const NvidiaLibrary *library, Version version, Version cud
     if (version.part[0] < 9)
         range.highest_major = version.part[0] == 8 ? 9 : 7;
     return range;
+}
+
+void gpu_targets_add(Arena *arena, GpuTargetList *targets, const char *name, Version cuda)
+{
+    GpuTarget target;
+    if (!gpu_target_parse(name, &target))
+        return;
+    if (target.is_ptx)
+        target.ptx_version = driver_newest_ptx(cuda);
+    LIST_PUSH(arena, targets, target);
 }

@@ -7,7 +7,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* From NVIDIA's compute capability pages. Names mislead, so the first match counts: an RTX 5000 Ada
+/* https://developer.nvidia.com/cuda-gpus
+ * Names mislead, so the first match counts: an RTX 5000 Ada
  * is no Quadro RTX 5000, nor an RTX 5090. Patterns match whole words in upper case. */
 static const struct {
     const char *patterns; /* separated by | */

@@ -1,25 +1,31 @@
 #include "cudacheck/nvidia/libraries.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/base/str.h"
 
 #include <string.h>
 #include <strings.h>
 
-#define CUDNN_PART(part, constant)                                                                 \
-    {                                                                                              \
-        "cudnn_" part, "cuDNN", "nvidia-cudnn", "libcudnn", ROLE_SEPARATE, FAMILY_CUDNN,           \
-            .version_constant = (constant)                                                         \
-    }
+#define CUDNN                                                                                      \
+    .title = "cuDNN", .wheel = "nvidia-cudnn", .conda = "libcudnn", .old_conda = "cudnn",          \
+    .role = ROLE_SEPARATE, .family = FAMILY_CUDNN
+#define CUDNN_PART(major, part) .name = "cudnn_" part, CUDNN, .part_of_major = (major)
+#define CUDNN_ENGINE(part)                                                                         \
+    CUDNN_PART(9, part), .is_opened_by_first_part = true, .is_optional_part = true
 
-/* Calls and macros are from NVIDIA's headers, SONAMEs from its wheels and toolkits. cuDNN's
- * constants are undocumented; they were seen from 8.1 to 9.29. A family's head comes first. */
+/* Calls and macros are from NVIDIA's headers, and SONAMEs from its wheels and toolkits:
+ * https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html
+ * cuDNN's constants are undocumented; they were seen from 8.1 to 9.29. A family's head comes first,
+ * and cuDNN's parts are in the order in which they load. */
 static const NvidiaLibrary libraries[] = {
     {"cudart", "CUDA runtime", "nvidia-cuda-runtime", "cuda-cudart", .call = CALL_CUDA,
      .version_function = "cudaRuntimeGetVersion", .header = "cuda_runtime_api.h",
      .macro_prefix = "CUDART_", .sonames = "= 11.0 12 13", .follows_cuda = true},
     {"cublas", "cuBLAS", "nvidia-cublas", "libcublas", .family = FAMILY_CUBLAS,
-     .call = CALL_PROPERTY, .version_function = "cublasGetProperty", .header = "cublas_api.h",
-     .macro_prefix = "CUBLAS_VER_", .sonames = "10 11 12 13", .follows_cuda = true},
+     .call = CALL_PROPERTY, .version_function = "cublasGetProperty", .family_depth = VERSION_PATCH,
+     .mixed_symptom = "CUBLAS_STATUS_INVALID_VALUE, or an undefined symbol",
+     .header = "cublas_api.h", .macro_prefix = "CUBLAS_VER_", .sonames = "10 11 12 13",
+     .follows_cuda = true},
     {"cublasLt", "cuBLASLt", "nvidia-cublas", "libcublas", .family = FAMILY_CUBLAS,
      .call = CALL_PROPERTY, .version_function = "cublasLtGetProperty", .header = "cublas_api.h",
      .macro_prefix = "CUBLAS_VER_", .sonames = "10 11 12 13", .follows_cuda = true},
@@ -38,7 +44,8 @@ static const NvidiaLibrary libraries[] = {
     {"nvJitLink", "nvJitLink", "nvidia-nvjitlink", "libnvjitlink", .call = CALL_MAJOR_MINOR,
      .version_function = "nvJitLinkVersion", .sonames = "- - 12 13", .follows_cuda = true},
     {"nvrtc", "NVRTC", "nvidia-cuda-nvrtc", "cuda-nvrtc", .family = FAMILY_NVRTC,
-     .call = CALL_MAJOR_MINOR, .version_function = "nvrtcVersion", .sonames = "= 11.2 12 13",
+     .call = CALL_MAJOR_MINOR, .version_function = "nvrtcVersion", .family_depth = VERSION_MINOR,
+     .mixed_symptom = "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE", .sonames = "= 11.2 12 13",
      .follows_cuda = true},
     {"nvrtc-builtins", "NVRTC builtins", "nvidia-cuda-nvrtc", "cuda-nvrtc", .family = FAMILY_NVRTC,
      .sonames = "= = = =", .follows_cuda = true},
@@ -47,46 +54,61 @@ static const NvidiaLibrary libraries[] = {
     {"cufile", "cuFile", "nvidia-cufile", "libcufile"},
     {"nvToolsExt", "NVTX", "nvidia-nvtx", "cuda-nvtx"},
 
-    {"cudnn", "cuDNN", "nvidia-cudnn", "libcudnn", ROLE_SEPARATE, FAMILY_CUDNN, CALL_CUDNN,
-     "cudnnGetVersion", "cudnnGetCudartVersion", .header = "cudnn_version.h",
-     .macro_prefix = "CUDNN_"},
-    CUDNN_PART("graph", "cudnn_graph_version"),
-    CUDNN_PART("ops", "cudnn_ops_infer_version"),
-    CUDNN_PART("cnn", NULL),
-    CUDNN_PART("adv", "cudnn_adv_infer_version"),
-    CUDNN_PART("heuristic", NULL),
-    CUDNN_PART("engines_precompiled", NULL),
-    CUDNN_PART("engines_runtime_compiled", NULL),
-    CUDNN_PART("engines_tensor_ir", NULL),
-    CUDNN_PART("ext", NULL),
-    CUDNN_PART("ops_infer", "cudnn_ops_infer_version"),
-    CUDNN_PART("ops_train", "cudnn_ops_train_version"),
-    CUDNN_PART("cnn_infer", "cudnn_cnn_infer_version"),
-    CUDNN_PART("cnn_train", "cudnn_cnn_train_version"),
-    CUDNN_PART("adv_infer", "cudnn_adv_infer_version"),
-    CUDNN_PART("adv_train", "cudnn_adv_train_version"),
+    {.name = "cudnn",
+     CUDNN,
+     .call = CALL_CUDNN,
+     .version_function = "cudnnGetVersion",
+     .cuda_function = "cudnnGetCudartVersion",
+     .header = "cudnn_version.h",
+     .macro_prefix = "CUDNN_",
+     .wheels_collide = true,
+     .family_depth = VERSION_PATCH,
+     .mixed_symptom = "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH, or an undefined symbol"},
+    {CUDNN_PART(9, "graph"), .version_constant = "cudnn_graph_version"},
+    {CUDNN_PART(9, "ops"), .version_constant = "cudnn_ops_infer_version"},
+    {CUDNN_PART(9, "cnn")},
+    {CUDNN_PART(9, "adv"), .version_constant = "cudnn_adv_infer_version"},
+    {CUDNN_PART(9, "ext"), .is_optional_part = true},
+    {CUDNN_ENGINE("engines_precompiled")},
+    {CUDNN_ENGINE("engines_runtime_compiled")},
+    {CUDNN_ENGINE("engines_tensor_ir")},
+    {CUDNN_ENGINE("heuristic")},
+    {CUDNN_PART(8, "ops_infer"), .version_constant = "cudnn_ops_infer_version"},
+    {CUDNN_PART(8, "ops_train"), .version_constant = "cudnn_ops_train_version"},
+    {CUDNN_PART(8, "cnn_infer"), .version_constant = "cudnn_cnn_infer_version"},
+    {CUDNN_PART(8, "cnn_train"), .version_constant = "cudnn_cnn_train_version"},
+    {CUDNN_PART(8, "adv_infer"), .version_constant = "cudnn_adv_infer_version"},
+    {CUDNN_PART(8, "adv_train"), .version_constant = "cudnn_adv_train_version"},
 
-    {"nccl", "NCCL", "nvidia-nccl", "nccl", ROLE_SEPARATE, .call = CALL_NCCL,
-     .version_function = "ncclGetVersion", .header = "nccl.h", .macro_prefix = "NCCL_"},
-    {"cusparseLt", "cuSPARSELt", "nvidia-cusparselt", "cusparselt", ROLE_SEPARATE,
+    {"nccl", "NCCL", "nvidia-nccl", "nccl", .role = ROLE_SEPARATE, .call = CALL_NCCL,
+     .version_function = "ncclGetVersion", .header = "nccl.h", .macro_prefix = "NCCL_",
+     .wheels_collide = true},
+    {"cusparseLt", "cuSPARSELt", "nvidia-cusparselt", "cusparselt", .role = ROLE_SEPARATE,
      .call = CALL_PROPERTY, .version_function = "cusparseLtGetProperty", .header = "cusparseLt.h",
-     .macro_prefix = "CUSPARSELT_VER_"},
-    {"cudss", "cuDSS", "nvidia-cudss", "libcudss", ROLE_SEPARATE, .call = CALL_PROPERTY,
+     .macro_prefix = "CUSPARSELT_VER_", .wheels_collide = true},
+    {"cudss", "cuDSS", "nvidia-cudss", "libcudss", .role = ROLE_SEPARATE, .call = CALL_PROPERTY,
      .version_function = "cudssGetProperty"},
-    {"cutensor", "cuTENSOR", "cutensor", "cutensor", ROLE_SEPARATE, .call = CALL_CUTENSOR,
+    {"cutensor", "cuTENSOR", "cutensor", "cutensor", .role = ROLE_SEPARATE, .call = CALL_CUTENSOR,
      .version_function = "cutensorGetVersion", .cuda_function = "cutensorGetCudartVersion",
      .header = "cutensor.h", .macro_prefix = "CUTENSOR_"},
-    {"nvshmem_host", "NVSHMEM", "nvidia-nvshmem", "libnvshmem3", ROLE_SEPARATE,
-     .call = CALL_NVSHMEM, .version_function = "nvshmemx_vendor_get_version_info"},
-    {"nvinfer", "TensorRT", "tensorrt", "libnvinfer", ROLE_SEPARATE, .call = CALL_TENSORRT,
+    {"nvshmem_host", "NVSHMEM", "nvidia-nvshmem", "libnvshmem3", .role = ROLE_SEPARATE,
+     .call = CALL_NVSHMEM, .version_function = "nvshmemx_vendor_get_version_info",
+     .wheels_collide = true},
+    {"nvinfer", "TensorRT", "tensorrt", "libnvinfer", .role = ROLE_SEPARATE, .call = CALL_TENSORRT,
      .version_function = "getInferLibVersion"},
-    {"nvinfer_plugin", "TensorRT plugins", "tensorrt", "libnvinfer", ROLE_SEPARATE},
+    {"nvinfer_plugin", "TensorRT plugins", "tensorrt", "libnvinfer", .role = ROLE_SEPARATE},
 
     {"cuda", "CUDA driver", .role = ROLE_DRIVER, .call = CALL_CUDA,
      .version_function = "cuDriverGetVersion"},
     {"nvidia-ml", "NVML", .role = ROLE_DRIVER},
     {"nvidia-ptxjitcompiler", "PTX JIT compiler", .role = ROLE_DRIVER},
 };
+
+const NvidiaLibrary *nvidia_library_after(const NvidiaLibrary *library)
+{
+    const NvidiaLibrary *next = library ? library + 1 : libraries;
+    return next < libraries + ARRAY_COUNT(libraries) ? next : NULL;
+}
 
 const NvidiaLibrary *nvidia_library_named(const char *name)
 {
@@ -141,7 +163,7 @@ Version nvidia_file_suffix(const char *path)
 const char *nvidia_soname(Arena *arena, const NvidiaLibrary *library, Version cuda)
 {
     const StringList suffixes = str_words(arena, library->sonames, " ");
-    if (!suffixes.count || !version_known(cuda) || version_at_least(cuda, "14"))
+    if (!suffixes.count || !version_known(cuda) || cuda.part[0] - 10 >= (int)suffixes.count)
         return NULL;
     const char *suffix = version_at_least(cuda, "10.1") ? suffixes.items[cuda.part[0] - 10] : "=";
     if (nvidia_library_is(library, "cusolver") && cuda.part[0] == 11 && cuda.part[1] == 0)
@@ -151,11 +173,19 @@ const char *nvidia_soname(Arena *arena, const NvidiaLibrary *library, Version cu
     return str_equal(suffix, "-") ? NULL : str_format(arena, "lib%s.so.%s", library->name, suffix);
 }
 
-const char *nvidia_wheel_name(Arena *arena, const NvidiaLibrary *library, int cuda_major)
+size_t nvidia_symbol_prefix(const NvidiaLibrary *library, const char *symbol)
 {
-    if (!library->wheel || cuda_major < 11)
-        return NULL;
-    if (library->role == ROLE_TOOLKIT && cuda_major >= 13)
-        return library->wheel;
-    return str_format(arena, "%s-cu%d", library->wheel, cuda_major);
+    const char *prefix = nvidia_library_is(library, "cudart") ? "cuda" : library->name;
+    const size_t length = strcspn(prefix, "_");
+    return strncasecmp(symbol + strspn(symbol, "_"), prefix, length) == 0 ? length : 0;
+}
+
+Version nvidia_symbol_release(const char *symbol)
+{
+    const char *suffix =
+        symbol && str_starts(symbol, "__nvJitLink") ? strchr(symbol + 2, '_') : NULL;
+    const char *minor = suffix ? strchr(suffix + 1, '_') : NULL;
+    if (!minor)
+        return (Version){0};
+    return version_of(version_parse(suffix + 1).part[0], version_parse(minor + 1).part[0]);
 }

@@ -32,7 +32,7 @@ Version packed_bytes(uint32_t number)
 
 Version packed_cupti(long number)
 {
-    /* From cupti_version.h. */
+    /* From cupti_version.h: https://docs.nvidia.com/cupti/api/group__CUPTI__VERSION__API.html */
     static const char *const releases[] = {
         [18] = "11.8", [19] = "12.0", [20] = "12.2", [21] = "12.3", [22] = "12.4",
         [23] = "12.5", [24] = "12.6", [26] = "12.8", [27] = "12.9", [28] = "12.9",

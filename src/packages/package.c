@@ -73,10 +73,12 @@ const Package *packages_find(Facts *facts, PackageKind kind, const char *folder,
     if (!folder)
         return NULL;
     const PackageList *packages = packages_in(facts, kind, folder);
+    const Package *found = NULL;
     LIST_EACH (package, packages)
-        if (fnmatch(pattern, package->name, 0) == 0)
-            return package;
-    return NULL;
+        if (fnmatch(pattern, package->name, 0) == 0 &&
+            !(found && str_equal(found->name, package->name)))
+            found = package;
+    return found;
 }
 
 /* METADATA has the form of an e-mail: fields, of which a long one may go on in indented lines, and

@@ -1,5 +1,6 @@
 #include "cudacheck/probe/probe_child.h"
 
+#include "cudacheck/base/str.h"
 #include "cudacheck/nvidia/libraries.h"
 #include "cudacheck/nvidia/packed.h"
 #include "cudacheck/probe/cuda_abi.h"

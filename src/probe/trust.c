@@ -2,6 +2,7 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/linker/search.h"
+#include "cudacheck/nvidia/cudnn.h"
 
 #include <string.h>
 
@@ -64,13 +65,14 @@ static void request(Walk *walk, const LinkObject *requester, const char *name)
 /* The version call opens the first part, and releases differ in the names that they try. */
 static void request_cudnn_parts(Walk *walk, const LinkObject *front, int major)
 {
-    static const char *const stems[] = {"libcudnn_graph.so", "libcudnn_ops_infer.so"};
+
     Arena *arena = walk->facts->arena;
     const StringList beside = file_glob(arena, path_folder(arena, front->path), "libcudnn_*.so*");
-    ARRAY_EACH (stem, stems) {
-        request(walk, front, str_format(arena, "%s.%d", *stem, major));
+    for (int layout = 9; layout >= 8; layout--) {
+        const char *stem = str_format(arena, "lib%s.so", cudnn_first_part(layout)->name);
+        request(walk, front, str_format(arena, "%s.%d", stem, major));
         LIST_EACH (path, &beside)
-            if (str_starts(path_name(*path), *stem))
+            if (str_starts(path_name(*path), stem))
                 request(walk, front, path_name(*path));
     }
 }

@@ -1,6 +1,7 @@
 #include "cudacheck/report/json.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/report/json_build.h"
 #include "cudacheck/report/names.h"
 #include "cudacheck/report/subject_report.h"
 #include "cudacheck/system/self.h"

@@ -1,4 +1,3 @@
-#include "cudacheck/explain/guide.h"
 #include "cudacheck/report/explanation.h"
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/json_build.h"
@@ -12,7 +11,7 @@ static void add_list(Arena *arena, cJSON *parent, const char *key, const char *c
 
 static void add_guide(Arena *arena, cJSON *array, FindingCode code)
 {
-    const Guide *guide = guide_of(code);
+    const CodeGuide *guide = code_guide(code);
     cJSON *object = json_add_object(array, NULL);
     json_add_string(arena, object, "code", code_name(code));
     json_add_string(arena, object, "meaning", guide->meaning);
@@ -48,7 +47,7 @@ static void add_sighting(Arena *arena, cJSON *array, const Match *match)
     json_add_version(arena, object, "built_for", match->built);
     json_add_string(arena, object, "needs", match->needed);
     json_add_string(arena, object, "advice", match->advice);
-    const StringList causes = guide_names(arena, match->causes);
+    const StringList causes = code_names(arena, match->causes);
     json_add_strings(arena, object, "possible_causes", &causes);
 
     cJSON *findings = json_add_array(object, "findings");

@@ -2,6 +2,7 @@
 
 #include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
+#include "cudacheck/base/str.h"
 
 #include <string.h>
 

@@ -68,7 +68,7 @@ static size_t other_home_length(const char *at)
     return length > strlen(HOMES) ? length : 0;
 }
 
-/* A host called "cuda" or "torch" is a word of the report too, so a name without a digit counts
+/* A host called "cuda" or "python" is a word of the report too, so a name without a digit counts
  * only where a path has begun. */
 static size_t host_length(const Redactor *redactor, const char *at, bool follows_slash)
 {

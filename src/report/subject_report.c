@@ -1,5 +1,7 @@
 #include "cudacheck/report/subject_report.h"
 
+#include "cudacheck/report/json_build.h"
+
 static void put_line(Page *page, const char *label, size_t column, Style style, const char *text)
 {
     page_put(page, STYLE_STRONG, label);

@@ -71,12 +71,14 @@ static const char *origins(Arena *arena, const Outcome *outcome)
     return names.count ? str_format(arena, "from %s", strings_join(arena, &names, ", ")) : NULL;
 }
 
-static const char *without_cuda(const Consumer *consumer)
+static const char *without_cuda(Arena *arena, const Consumer *consumer)
 {
     if (consumer->build == BUILD_UNKNOWN)
         return consumer->unknown_because;
     if (consumer->is_extension)
-        return "a torch extension without CUDA";
+        return consumer->extends
+                   ? str_format(arena, "a %s extension without CUDA", consumer->extends->name)
+                   : "an extension without CUDA";
     return consumer->build == BUILD_CPU ? "CPU build, not CUDA" : "ROCm or XPU build, not CUDA";
 }
 
@@ -109,7 +111,7 @@ Row summary_consumer_row(Arena *arena, const Analysis *analysis, const Outcome *
         return row;
     }
     if (consumer->build != BUILD_CUDA) {
-        LIST_PUSH(arena, &row, (Cell){without_cuda(consumer)});
+        LIST_PUSH(arena, &row, (Cell){without_cuda(arena, consumer)});
         return row;
     }
     const Load *cudnn = outcome_cudnn(outcome);
@@ -141,8 +143,7 @@ static bool has_run_time_reader(const Analysis *analysis)
 {
     LIST_EACH (outcome, &analysis->outcomes) {
         const Consumer *consumer = (*outcome)->consumer;
-        if (consumer->build == BUILD_CUDA &&
-            (str_equal(consumer->name, "numba") || str_equal(consumer->name, "cupy")))
+        if (consumer->build == BUILD_CUDA && consumer->framework->runs_from_cuda_home)
             return true;
     }
     return false;

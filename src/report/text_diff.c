@@ -57,7 +57,7 @@ static bool is_same_change(const Contrast *left, const Contrast *right)
            str_equal(left->reference, right->reference);
 }
 
-/* One library often changes alike for torch and a dozen extensions. */
+/* One library often changes alike for a framework and a dozen extensions. */
 static Row contrast_row(Arena *arena, const Contrast *first, size_t count)
 {
     const Trait *trait = &first->trait;

@@ -1,4 +1,3 @@
-#include "cudacheck/explain/guide.h"
 #include "cudacheck/report/explanation.h"
 #include "cudacheck/report/text_findings.h"
 
@@ -10,7 +9,7 @@ static void put_list(Page *page, const char *label, const char *const *items)
 
 static void put_guide(Page *page, FindingCode code)
 {
-    const Guide *guide = guide_of(code);
+    const CodeGuide *guide = code_guide(code);
     page_put(page, STYLE_STRONG, str_format(page->arena, "%s: ", code_name(code)));
     page_wrap_at(page, STYLE_STRONG, guide->meaning, 2);
     page_end_line(page);
@@ -37,7 +36,7 @@ static void put_copies(Page *page, const char *label, const LibraryCopyList *cop
 
 static void put_possible_causes(Page *page, const Match *match)
 {
-    const StringList names = guide_names(page->arena, match->causes);
+    const StringList names = code_names(page->arena, match->causes);
     text_field(page, "causes", strings_join(page->arena, &names, ", "));
     text_field(page, "here", "The check finds nothing that would produce this message.");
     put_copies(page, "loaded", &match->loaded_copies);

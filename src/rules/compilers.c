@@ -1,93 +1,150 @@
-#include "cudacheck/base/escape.h"
-#include "cudacheck/base/path.h"
+/* Can what the consumer compiles at run time be compiled, and does the result run? */
+#include "cudacheck/rules/judge.h"
+
+#include "cudacheck/inspect/compilers.h"
 #include "cudacheck/inspect/package_audit.h"
-#include "cudacheck/rules/compiler_advice.h"
-#include "cudacheck/rules/install_rules.h"
+#include "cudacheck/nvidia/wheels.h"
 
-static void check_nvcc(Judge *judge, const Tool *nvcc)
+static Version own_cuda(const Judge *judge)
 {
-    Arena *arena = judge->arena;
-    const Version built = version_cut(judge->consumer->cuda, VERSION_MINOR);
-    if (!nvcc->path || version_agrees(nvcc->version, built, VERSION_MINOR))
-        return;
-    const bool is_refused = !version_agrees(nvcc->version, built, VERSION_MAJOR);
-    const char *found = version_text(arena, version_cut(nvcc->version, VERSION_MINOR));
-    Finding *finding =
-        judge_report(judge, CODE_COMPILER_MISMATCH, SEVERITY_NOTE, nvcc->path,
-                     "was built for CUDA %s, and would %s nvcc %s when it builds an extension",
-                     version_text(arena, built), is_refused ? "refuse" : "warn of", found);
-    compiler_show_tool(judge, finding, nvcc);
-    finding->symptom =
-        str_format(arena, "The detected CUDA version (%s) %s the version that was used to compile",
-                   found, is_refused ? "mismatches" : "has a minor version mismatch with");
-    LIST_EACH (toolkit, &judge->context->facts->toolkits) {
-        if (!version_compare((*toolkit)->version, built, VERSION_MINOR)) {
-            LIST_PUSH(arena, &finding->hints.variables,
-                      (VariableChange){"CUDA_HOME", (*toolkit)->path});
-            return;
-        }
-    }
-    finding_advise(arena, finding,
-                   str_format(arena, "to build extensions, install toolkit %s and set CUDA_HOME",
-                              version_text(arena, built)),
-                   NULL);
+    return version_cut(judge->consumer->cuda, VERSION_MINOR);
 }
 
-static void check_triton(Judge *judge, const TritonGap *gap)
-{
-    Arena *arena = judge->arena;
-    if (!gap->source)
-        return;
-    const Machine *machine = judge->context->machine;
-    Finding *finding = judge_report(
-        judge, CODE_COMPILER_MISSING, machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE,
-        gap->source, "will fail in torch.compile, because Triton does not find libcuda");
-    finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, gap->source});
-    finding_add_evidence(arena, finding, (Evidence){EVIDENCE_INSTALLED, gap->driver});
-    finding->symptom = gap->symptom;
-
-    const char *folder = path_folder(arena, gap->driver);
-    if (gap->lacks_link)
-        finding_advise(arena, finding, "give the driver the name that Triton links against",
-                       str_format(arena, "sudo ln -s libcuda.so.1 %s && sudo ldconfig %s",
-                                  escape_shell(arena, path_join(arena, folder, "libcuda.so")),
-                                  escape_shell(arena, folder)));
-    else if (gap->heeds_variable)
-        LIST_PUSH(arena, &finding->hints.variables,
-                  (VariableChange){"TRITON_LIBCUDA_PATH", folder});
-    else
-        finding_advise(arena, finding, "add the driver to the linker's cache",
-                       str_format(arena, "sudo ldconfig %s", escape_shell(arena, folder)));
-}
-
-static void check_numba(Judge *judge, const NumbaGap *gap)
-{
-    Arena *arena = judge->arena;
-    const RuleContext *context = judge->context;
-    if (!gap->missing.count)
-        return;
-    Finding *finding = judge_report(
-        judge, CODE_COMPILER_MISSING, context->machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE,
-        judge->consumer->path, "cannot compile for the GPU: it will not find %s%s",
-        strings_enumerate(arena, &gap->missing),
-        gap->root ? str_format(arena, " in %s", gap->root) : "");
-    finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, judge->consumer->path});
-    finding->symptom = strings_contain(&gap->missing, "NVVM") ? "libNVVM cannot be found"
-                                                              : "Missing libdevice file";
-    LIST_PUSH(arena, &finding->hints.install,
-              judge->outcome->audit->is_from_conda ? "numba-cuda" : "numba-cuda[cu12]");
-}
-
-void rule_compilers(Judge *judge)
+static const PtxCompiler *ptx_compiler(const Judge *judge)
 {
     const Compilers *compilers = judge->outcome->compilers;
-    if (!compilers)
+    return compilers && compilers->ptx.name ? &compilers->ptx : NULL;
+}
+
+/* Points the compiler to an installed ptxas of the same major as `lowest`, and not older, if there
+ * is one; otherwise asks for one. */
+static void advise_ptxas(Judge *judge, Finding *finding, Version lowest)
+{
+    Arena *arena = judge->arena;
+    const int major = lowest.part[0];
+    LIST_EACH (other, &judge->outcome->compilers->ptx.others) {
+        if (other->version.part[0] != major ||
+            version_compare(other->version, lowest, VERSION_PATCH) < 0)
+            continue;
+        finding_add_evidence(arena, finding,
+                             (Evidence){EVIDENCE_INSTALLED, other->path, other->version});
+        LIST_PUSH(arena, &finding->hints.variables, other->choice);
         return;
-    check_nvcc(judge, &compilers->nvcc);
-    check_triton(judge, &compilers->triton);
-    check_numba(judge, &compilers->numba);
-    if (compilers->xla) {
-        rule_xla_compilers(judge);
-        rule_known_bad_release(judge);
     }
+    const char *name =
+        judge->outcome->audit->is_from_conda ? "cuda-nvcc" : wheel_compiler_name(arena, major);
+    LIST_PUSH(arena, &finding->hints.packages.install,
+              str_format(arena, "%s>=%s,<%d", name, version_text(arena, lowest), major + 1));
+}
+
+Finding *judge_report_ptxas(Judge *judge, FindingCode code, Severity severity, const char *problem,
+                            Version lowest)
+{
+    Arena *arena = judge->arena;
+    const PtxCompiler *compiler = &judge->outcome->compilers->ptx;
+    const Tool *ptxas = &compiler->ptxas;
+    Finding *finding =
+        judge_report(judge, code, compiler->is_optional ? SEVERITY_NOTE : severity, ptxas->path,
+                     "will run ptxas %s, %s", version_text(arena, ptxas->version), problem);
+    finding_add_evidence(arena, finding,
+                         (Evidence){EVIDENCE_LOADS, ptxas->path, ptxas->version,
+                                    str_format(arena, "found by %s", ptxas->found_by)});
+    advise_ptxas(judge, finding, lowest);
+    return finding;
+}
+
+void rule_compiler_missing(Judge *judge)
+{
+    if (!judge->outcome->compilers)
+        return;
+    LIST_EACH (finding, &judge->outcome->compilers->findings) {
+        if ((*finding)->code != CODE_COMPILER_MISSING)
+            continue;
+        judge_adopt(judge, *finding);
+        if (!judge->context->machine->has_gpu)
+            (*finding)->severity = SEVERITY_NOTE;
+        if (ptx_compiler(judge))
+            advise_ptxas(judge, *finding, own_cuda(judge));
+    }
+}
+
+static bool check_gpu(Judge *judge, Version ptxas, const Gpu *gpu)
+{
+    Arena *arena = judge->arena;
+    const Version first = gpu_first_cuda(gpu->capability);
+    const int last = gpu_last_cuda_major(gpu->capability);
+    if (!version_known(gpu->capability) ||
+        (version_compare(ptxas, first, VERSION_MINOR) >= 0 && !(last && ptxas.part[0] > last)))
+        return false;
+    Finding *finding = judge_report_ptxas(
+        judge, CODE_COMPILER_MISMATCH, SEVERITY_WARNING,
+        str_format(arena, "which does not know %s", gpu_architecture(arena, gpu->capability)),
+        version_compare(own_cuda(judge), first, VERSION_MINOR) >= 0 ? own_cuda(judge) : first);
+    finding->symptom =
+        str_format(arena, "ptxas does not support CC %s", version_text(arena, gpu->capability));
+    finding->data.message = "ptxas-too-old";
+    return true;
+}
+
+/* A cubin needs a driver for its toolkit's major. */
+static bool check_driver(Judge *judge, Version ptxas)
+{
+    const DriverUse *driver = judge->outcome->driver;
+    if (!driver || !version_known(driver->cuda) ||
+        version_compare(ptxas, own_cuda(judge), VERSION_MAJOR) <= 0 ||
+        version_compare(ptxas, driver->cuda, VERSION_MAJOR) <= 0)
+        return false;
+    Finding *finding =
+        judge_report_ptxas(judge, CODE_COMPILER_MISMATCH, SEVERITY_WARNING,
+                           str_format(judge->arena, "whose code a driver for CUDA %s cannot load",
+                                      version_text(judge->arena, driver->cuda)),
+                           own_cuda(judge));
+    finding->symptom = "CUDA_ERROR_INVALID_IMAGE: device kernel image is invalid";
+    finding->data.message = "invalid-image";
+    return true;
+}
+
+/* The compiler writes the PTX of its own CUDA or, if it adapts, of the older ptxas that it has
+ * consulted. One that does not adapt stays well below its own CUDA, so only another major fails. */
+static void check_ptx(Judge *judge, const PtxCompiler *compiler)
+{
+    const Version ptxas = compiler->ptxas.version;
+    const int depth = compiler->adapts_ptx ? VERSION_MINOR : VERSION_MAJOR;
+    if (version_compare(ptxas, own_cuda(judge), depth) >= 0)
+        return;
+    if (!compiler->adapts_ptx || version_compare(ptxas, compiler->consulted.version, depth) < 0) {
+        Finding *finding = judge_report_ptxas(
+            judge, CODE_COMPILER_MISMATCH, SEVERITY_WARNING,
+            str_format(judge->arena, "which is too old for the PTX that %s writes", compiler->name),
+            own_cuda(judge));
+        finding->symptom = "ptxas fatal : Unsupported .version [...]; current version is [...]";
+        finding->data.message = "ptxas-too-old";
+    } else if (!version_agrees(ptxas, own_cuda(judge), VERSION_MAJOR)) {
+        judge_report_ptxas(judge, CODE_COMPILER_MISMATCH, SEVERITY_NOTE,
+                           "of an older CUDA major than its own", own_cuda(judge));
+    }
+}
+
+void rule_compiler_mismatch(Judge *judge)
+{
+    if (!judge->outcome->compilers)
+        return;
+    LIST_EACH (finding, &judge->outcome->compilers->findings)
+        if ((*finding)->code == CODE_COMPILER_MISMATCH)
+            judge_adopt(judge, *finding);
+
+    const PtxCompiler *compiler = &judge->outcome->compilers->ptx;
+    const Tool *ptxas = &compiler->ptxas;
+    if (!ptxas->path)
+        return;
+    if (!version_known(ptxas->version)) {
+        judge_report(judge, CODE_NOT_CHECKED, SEVERITY_NOTE, ptxas->path,
+                     "will run %s, whose version is unknown", ptxas->path);
+        return;
+    }
+    LIST_EACH (gpu, &judge->context->machine->gpus)
+        if (check_gpu(judge, ptxas->version, gpu))
+            return;
+    if (!check_driver(judge, ptxas->version))
+        check_ptx(judge, compiler);
 }

@@ -1,15 +1,6 @@
 #include "cudacheck/rules/judge.h"
 #include "cudacheck/rules/phrases.h"
 
-bool cudnn_is_accepted(const Consumer *consumer, Version version)
-{
-    const Version built = consumer->cudnn;
-    if (consumer->cudnn_rule == CUDNN_ANY || version_agrees(version, built, VERSION_MINOR))
-        return true;
-    return consumer->cudnn_rule == CUDNN_MINOR_AT_LEAST && version.part[0] == built.part[0] &&
-           version.part[1] > built.part[1];
-}
-
 static const char *accepted_versions(Arena *arena, const Consumer *consumer)
 {
     const int *built = consumer->cudnn.part;
@@ -23,7 +14,7 @@ static void offer_installed_copies(Judge *judge, Finding *finding, const Load *f
     LIST_EACH (item, &judge->context->facts->copies) {
         const LibraryCopy *copy = *item;
         if (copy->library != front->library || !version_known(copy->version) ||
-            !cudnn_is_accepted(judge->consumer, copy->version) || !judge_fits_cuda(judge, copy))
+            !judge_accepts_cudnn(judge, copy->version) || !judge_fits_cuda(judge, copy))
             continue;
         LIST_PUSH(judge->arena, &finding->hints.better_copies, copy->path);
         if (!load_hides(front, copy))
@@ -41,7 +32,7 @@ void rule_cudnn_mismatch(Judge *judge)
     const Load *reporting = outcome_cudnn(judge->outcome);
     const Version loaded = load_version(reporting);
     if (!front || !front->copy || judge_is_blamed(judge, front->copy->file) ||
-        cudnn_is_accepted(consumer, loaded))
+        judge_accepts_cudnn(judge, loaded))
         return;
 
     Finding *finding = judge_report(
@@ -49,11 +40,10 @@ void rule_cudnn_mismatch(Judge *judge)
         accepted_versions(arena, consumer), phrase_version(arena, loaded));
     judge_show_wrong_load(judge, finding, front);
     offer_installed_copies(judge, finding, front);
-    finding->symptom = consumer->framework->cudnn_symptom(arena, consumer, loaded);
+    judge_refuse_cudnn(judge, finding, loaded);
     judge_blame(judge, finding, front->copy->file);
 
     const Version built = version_cut(consumer->cudnn, VERSION_MINOR);
     judge_want(judge, finding, front->library, built);
-    if (consumer->cudnn_rule == CUDNN_MINOR_EQUAL)
-        finding->hints.wanted.items[0].below = version_of(built.part[0], built.part[1] + 1);
+    finding->hints.wanted.items[0].below = cudnn_first_refused(consumer->cudnn_rule, built);
 }

@@ -1,159 +1,205 @@
 /* Is the libcuda that wins the right one for this machine? */
-#include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/rules/machine_rules.h"
+#include "cudacheck/rules/judge.h"
 
 #define MISMATCH_SYMPTOM                                                                           \
     "error 803: system has unsupported display driver / cuda driver combination"
 #define COMPAT_SYMPTOM "error 804: forward compatibility was attempted on non supported HW"
 #define COMPAT_ADVICE "remove the cuda-compat package, so that the machine's own driver loads"
 
-typedef struct {
-    Judge *judge;
-    Arena *arena;
-    const Machine *machine;
-    const DriverUse *driver;
-    const Load *load;
-    int status; /* of cuInit; 0 if it was not tried */
-} DriverCheck;
-
-static bool is_right_for_machine(const DriverCheck *check, const LibraryCopy *copy)
+static const Load *libcuda_of(const Judge *judge)
 {
-    if (copy->library != check->load->library || copy->file->state != ELF_USABLE ||
-        copy == check->load->copy)
+    return outcome_find(judge->outcome, "cuda");
+}
+
+/* What cuInit returned; 0 if it was not tried. */
+static int start_status(const Judge *judge)
+{
+    return judge->outcome->driver->answer ? judge->outcome->driver->answer->status : 0;
+}
+
+/* Whether a libcuda loads that no rule has blamed yet. */
+static bool is_unblamed(const Judge *judge)
+{
+    const DriverUse *driver = judge->outcome->driver;
+    return driver && driver->copy && !judge_is_blamed(judge, driver->copy->file);
+}
+
+/* A driver that starts is right, whatever the tables say. */
+static bool is_in_question(const Judge *judge)
+{
+    return is_unblamed(judge) && !driver_use_works(judge->outcome->driver);
+}
+
+static bool is_right_for_machine(Judge *judge, const Load *load, const LibraryCopy *copy)
+{
+    if (copy->library != load->library || copy->file->state != ELF_USABLE || copy == load->copy)
         return false;
     const DriverKind kind = driver_file_kind(copy);
     /* Windows mounts the same library three times, under different names. */
-    if (check->machine->is_wsl && kind == DRIVER_WSL)
+    if (judge->context->machine->is_wsl && kind == DRIVER_WSL)
         return str_ends(copy->found_as, ".so.1");
-    if (check->machine->is_wsl && version_known(copy->version))
+    if (judge->context->machine->is_wsl && version_known(copy->version))
         return false;
     return kind == DRIVER_ORDINARY &&
-           version_agrees(copy->version, version_parse(check->machine->module_version),
+           version_agrees(copy->version, version_parse(judge->context->machine->module_version),
                           VERSION_FULL);
 }
 
-static void offer_right_copies(const DriverCheck *check, Finding *finding)
+static void offer_right_copies(Judge *judge, const Load *load, Finding *finding)
 {
-    if (check->machine->is_declared)
+    if (judge->context->machine->is_declared)
         return;
-    LIST_EACH (copy, &check->judge->context->facts->copies) {
-        if (!is_right_for_machine(check, *copy))
+    LIST_EACH (copy, &judge->context->facts->copies) {
+        if (!is_right_for_machine(judge, load, *copy))
             continue;
-        LIST_PUSH(check->arena, &finding->hints.better_copies, (*copy)->found_as);
-        if (!load_hides(check->load, *copy))
+        LIST_PUSH(judge->arena, &finding->hints.better_copies, (*copy)->found_as);
+        if (!load_hides(load, *copy))
             finding_add_evidence(
-                check->arena, finding,
+                judge->arena, finding,
                 (Evidence){EVIDENCE_INSTALLED, (*copy)->path, .detail = "not searched"});
     }
 }
 
-static void show_winner(const DriverCheck *check, Finding *finding, const char *symptom,
+static void show_winner(Judge *judge, const Load *load, Finding *finding, const char *symptom,
                         const char *advice)
 {
-    judge_show_wrong_load(check->judge, finding, check->load);
-    offer_right_copies(check, finding);
+    judge_show_wrong_load(judge, finding, load);
+    offer_right_copies(judge, load, finding);
     finding->symptom = symptom;
     if (advice)
-        finding_advise(check->arena, finding, advice, NULL);
+        finding_advise(judge->arena, finding, advice, NULL);
 }
 
 /* Completes a finding whose cause is the file that wins. */
-static void blame_winner(const DriverCheck *check, Finding *finding, const char *symptom,
+static void blame_winner(Judge *judge, const Load *load, Finding *finding, const char *symptom,
                          const char *advice)
 {
-    judge_blame(check->judge, finding, check->load->copy->file);
-    show_winner(check, finding, symptom, advice);
+    judge_blame(judge, finding, load->copy->file);
+    show_winner(judge, load, finding, symptom, advice);
 }
 
-static const char *how_to_get_driver(const DriverCheck *check)
+static const char *how_to_get_driver(Judge *judge)
 {
-    if (!check->machine->has_gpu)
+    if (!judge->context->machine->has_gpu)
         return "nothing, unless this is to run on a GPU; --driver and --gpu judge for such a "
                "machine";
-    if (check->machine->platform == PLATFORM_APPTAINER)
+    if (judge->context->machine->platform == PLATFORM_APPTAINER)
         return "start the container with --nv, and keep /.singularity.d/libs in LD_LIBRARY_PATH";
-    if (check->machine->platform == PLATFORM_CONTAINER)
+    if (judge->context->machine->platform == PLATFORM_CONTAINER)
         return "start the container with the GPUs (docker run --gpus all), and with \"compute\" in "
                "NVIDIA_DRIVER_CAPABILITIES";
-    if (check->machine->is_wsl)
+    if (judge->context->machine->is_wsl)
         return "install NVIDIA's driver on Windows, and none inside WSL";
-    return check->machine->module_version
+    return judge->context->machine->module_version
                ? "install the driver's CUDA library, in the kernel module's version"
                : "install NVIDIA's driver, and reboot";
 }
 
-static void report_missing(const DriverCheck *check)
+static void report_missing(Judge *judge, const Load *load)
 {
-    const LinkRequest *request = check->load->request;
+    const LinkRequest *request = load->request;
     const char *name = request->name;
-    Finding *finding = judge_report(check->judge, CODE_DRIVER_MISSING,
-                                    check->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_NOTE, name,
-                                    "will not find the driver's %s", name);
+    Finding *finding =
+        judge_report(judge, CODE_DRIVER_MISSING,
+                     judge->context->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_NOTE, name,
+                     "will not find the driver's %s", name);
     if (request->requester)
-        finding_add_evidence(check->arena, finding,
+        finding_add_evidence(judge->arena, finding,
                              (Evidence){EVIDENCE_NEEDS, request->requester->path});
-    const bool is_libcuda = nvidia_library_is(check->load->library, "cuda");
-    finding->symptom =
-        is_libcuda && check->load->when == WHEN_USE && !check->driver->copy
-            ? "Found no NVIDIA driver on your system; or error 35, cudaErrorInsufficientDriver"
-            : link_problem_message(check->arena,
-                                   &(LinkProblem){LINK_NOT_FOUND, .request = request});
-    if (is_libcuda && check->driver->copy) {
-        finding_advise(check->arena, finding,
+    const bool is_libcuda = nvidia_library_is(load->library, "cuda");
+    LIST_PUSH(judge->arena, &finding->data.files, name);
+    if (is_libcuda && load->when == WHEN_USE && !judge->outcome->driver->copy)
+        finding->symptom =
+            "Found no NVIDIA driver on your system; or error 35, cudaErrorInsufficientDriver";
+    else
+        finding_set_link_problem(judge->arena, finding,
+                                 &(LinkProblem){LINK_NOT_FOUND, .request = request});
+    if (is_libcuda && judge->outcome->driver->copy) {
+        finding_advise(judge->arena, finding,
                        "link libcuda.so to libcuda.so.1 in a folder on LD_LIBRARY_PATH", NULL);
         return;
     }
-    offer_right_copies(check, finding);
+    offer_right_copies(judge, load, finding);
     if (finding->hints.better_copies.count)
         finding->summary =
-            str_format(check->arena, "%s: it is installed, but out of reach", finding->summary);
+            str_format(judge->arena, "%s: it is installed, but out of reach", finding->summary);
     else
-        finding_advise(check->arena, finding, how_to_get_driver(check), NULL);
+        finding_advise(judge->arena, finding, how_to_get_driver(judge), NULL);
 }
 
-static void report_stub(const DriverCheck *check)
+static void report_stub(Judge *judge, const Load *load)
 {
-    const Load *load = check->load;
     Finding *finding = judge_report(
-        check->judge, CODE_DRIVER_STUB, check->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_WARNING,
-        load->path, "will load a link-time stub of %s in place of the driver's",
-        load->request->name);
-    blame_winner(check, finding,
+        judge, CODE_DRIVER_STUB,
+        judge->context->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_WARNING, load->path,
+        "will load a link-time stub of %s in place of the driver's", load->request->name);
+    blame_winner(judge, load, finding,
                  nvidia_library_is(load->library, "cuda")
                      ? "error 34: CUDA driver is a stub library"
                      : "NVML error 9: Driver Not Loaded",
                  "keep stubs off the run-time search path: they are for linking only");
 }
 
-static void report_wsl(const DriverCheck *check)
+/* The driver can be asked for as libcuda.so too, and NVML beside it. Without any libcuda, those
+ * follow from the one cause. */
+static bool is_needed_driver_library(const Judge *judge, const Load *load)
 {
-    const LibraryCopy *copy = check->driver->linux_copy_in_wsl;
+    const Load *libcuda = libcuda_of(judge);
+    return libcuda && load->library->role == ROLE_DRIVER && !load->is_optional &&
+           (load == libcuda || libcuda->copy || judge->context->machine->is_declared);
+}
+
+void rule_driver_missing(Judge *judge)
+{
+    LIST_EACH (load, &judge->outcome->loads)
+        if (is_needed_driver_library(judge, *load) && !(*load)->copy &&
+            !judge->context->machine->is_declared)
+            report_missing(judge, *load);
+}
+
+void rule_driver_stub(Judge *judge)
+{
+    LIST_EACH (item, &judge->outcome->loads) {
+        const Load *load = *item;
+        if (is_needed_driver_library(judge, load) && load->copy && load->request->object &&
+            driver_file_kind(load->copy) == DRIVER_STUB &&
+            (load == libcuda_of(judge) || !nvidia_library_is(load->library, "cuda")))
+            report_stub(judge, load);
+    }
+}
+
+void rule_driver_wsl(Judge *judge)
+{
+    const LibraryCopy *copy = is_unblamed(judge) ? judge->outcome->driver->linux_copy_in_wsl : NULL;
+    if (!copy)
+        return;
     Finding *finding =
-        judge_report(check->judge, CODE_DRIVER_WSL, SEVERITY_ERROR, "wsl",
+        judge_report(judge, CODE_DRIVER_WSL, SEVERITY_ERROR, "wsl",
                      "will load a Linux driver's lib%s, but in WSL only Windows' driver works",
                      copy->library->name);
     const char *advice = driver_file_kind(copy) == DRIVER_COMPAT
                              ? COMPAT_ADVICE
                              : "remove the Linux driver packages (libnvidia-compute-*), and "
                                "install only a cuda-toolkit-X-Y";
-    if (copy == check->driver->copy) {
-        blame_winner(check, finding, "error 100: no CUDA-capable device is detected", advice);
+    if (copy == judge->outcome->driver->copy) {
+        blame_winner(judge, libcuda_of(judge), finding,
+                     "error 100: no CUDA-capable device is detected", advice);
         return;
     }
-    finding_add_evidence(check->arena, finding,
+    finding_add_evidence(judge->arena, finding,
                          (Evidence){EVIDENCE_LOADS, copy->path, copy->version});
     finding->symptom = "nvidia-smi works, but the first JIT compilation or NVML call fails";
-    finding_advise(check->arena, finding, advice, NULL);
+    finding_advise(judge->arena, finding, advice, NULL);
 }
 
-static bool accepts_module(const DriverCheck *check)
+static bool accepts_module(Judge *judge)
 {
-    const Version module = version_parse(check->machine->module_version);
-    LIST_EACH (branch, &check->driver->branches)
+    const Version module = version_parse(judge->context->machine->module_version);
+    LIST_EACH (branch, &judge->outcome->driver->branches)
         if (*branch == module.part[0])
             return true;
-    return !version_known(module) || !check->driver->branches.count;
+    return !version_known(module) || !judge->outcome->driver->branches.count;
 }
 
 static const Gpu *find_gpu(const Machine *machine, GpuClass class)
@@ -165,140 +211,100 @@ static const Gpu *find_gpu(const Machine *machine, GpuClass class)
 }
 
 /* Orders the libcuda's version against the kernel module's; 0 if either is unknown. */
-static int compare_with_module(const DriverCheck *check)
+static int compare_with_module(Judge *judge)
 {
-    const Version own = check->driver->copy->version;
-    const Version module = version_parse(check->machine->module_version);
-    return check->machine->is_jetson || version_agrees(own, module, VERSION_FULL)
+    const Version own = judge->outcome->driver->copy->version;
+    const Version module = version_parse(judge->context->machine->module_version);
+    return judge->context->machine->is_jetson || version_agrees(own, module, VERSION_FULL)
                ? 0
                : version_compare(own, module, VERSION_FULL);
 }
 
-static Finding *report_compat(const DriverCheck *check, Severity severity, const char *verdict)
+static Finding *report_compat(Judge *judge, Severity severity, const char *verdict)
 {
-    const char *version = check->driver->version ? check->driver->version : "of unknown version";
-    return judge_report(check->judge, CODE_DRIVER_COMPAT, severity, check->load->path,
+    const char *version =
+        judge->outcome->driver->version ? judge->outcome->driver->version : "of unknown version";
+    return judge_report(judge, CODE_DRIVER_COMPAT, severity, libcuda_of(judge)->path,
                         "will load the forward-compatibility libcuda %s, which %s", version,
                         verdict);
 }
 
-static void report_refusal(const DriverCheck *check, const char *refuser, const char *symptom)
+static void report_refusal(Judge *judge, const char *refuser, const char *symptom)
 {
     Finding *finding =
-        report_compat(check, SEVERITY_ERROR, str_format(check->arena, "%s refuses", refuser));
-    blame_winner(check, finding, symptom, COMPAT_ADVICE);
+        report_compat(judge, SEVERITY_ERROR, str_format(judge->arena, "%s refuses", refuser));
+    blame_winner(judge, libcuda_of(judge), finding, symptom, COMPAT_ADVICE);
 }
 
 /* It must be newer than the kernel module, accept its branch, and meet a data-center GPU. */
-static void check_compat(const DriverCheck *check)
+void rule_driver_compat(Judge *judge)
 {
-    const Machine *machine = check->machine;
+    if (!is_in_question(judge) || judge->outcome->driver->kind != DRIVER_COMPAT)
+        return;
+    const Machine *machine = judge->context->machine;
     const char *module = machine->module_version;
-    const int order = compare_with_module(check);
-    const bool is_own_driver = module && version_known(check->driver->copy->version) && order == 0;
+    const int order = compare_with_module(judge);
+    const bool is_own_driver =
+        module && version_known(judge->outcome->driver->copy->version) && order == 0;
     const bool tables_apply = machine->has_gpu && !machine->is_jetson && !is_own_driver;
     const Gpu *geforce = tables_apply ? find_gpu(machine, GPU_CLASS_CONSUMER) : NULL;
     const bool class_is_unknown = !machine->gpus.count || find_gpu(machine, GPU_CLASS_UNKNOWN);
 
-    if (check->status == DRIVER_ERROR_MISMATCH ||
-        (tables_apply && (order < 0 || !accepts_module(check)))) {
-        report_refusal(check,
-                       str_format(check->arena, "kernel module %s", module ? module : "in use"),
+    if (start_status(judge) == DRIVER_ERROR_MISMATCH ||
+        (tables_apply && (order < 0 || !accepts_module(judge)))) {
+        report_refusal(judge,
+                       str_format(judge->arena, "kernel module %s", module ? module : "in use"),
                        MISMATCH_SYMPTOM);
-    } else if (geforce || check->status == DRIVER_ERROR_COMPAT) {
-        report_refusal(check, geforce ? gpu_describe(check->arena, geforce) : "this GPU",
+    } else if (geforce || start_status(judge) == DRIVER_ERROR_COMPAT) {
+        report_refusal(judge, geforce ? gpu_describe(judge->arena, geforce) : "this GPU",
                        COMPAT_SYMPTOM);
     } else if (tables_apply && class_is_unknown) {
         /* It may well work, so it is not blamed, and the later rules judge it too. */
-        Finding *finding = report_compat(check, SEVERITY_WARNING, "only data-center GPUs accept");
-        show_winner(check, finding, COMPAT_SYMPTOM, COMPAT_ADVICE);
+        Finding *finding = report_compat(judge, SEVERITY_WARNING, "only data-center GPUs accept");
+        show_winner(judge, libcuda_of(judge), finding, COMPAT_SYMPTOM, COMPAT_ADVICE);
     }
 }
 
-static void check_module(const DriverCheck *check)
+void rule_driver_mismatch(Judge *judge)
 {
-    const char *module = check->machine->module_version;
-    const bool differs = compare_with_module(check) != 0;
-    if (!differs && check->status != DRIVER_ERROR_MISMATCH)
+    if (!is_in_question(judge) || judge->outcome->driver->kind == DRIVER_COMPAT)
+        return;
+    const char *module = judge->context->machine->module_version;
+    const bool differs = compare_with_module(judge) != 0;
+    if (!differs && start_status(judge) != DRIVER_ERROR_MISMATCH)
         return;
     Finding *finding =
-        differs
-            ? judge_report(check->judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, check->load->path,
-                           "will load libcuda %s, but the kernel module is %s",
-                           check->driver->version, module)
-            : judge_report(check->judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, check->load->path,
-                           "will load a libcuda that is not the kernel module's version");
-    blame_winner(check, finding, MISMATCH_SYMPTOM, NULL);
+        differs ? judge_report(judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, libcuda_of(judge)->path,
+                               "will load libcuda %s, but the kernel module is %s",
+                               judge->outcome->driver->version, module)
+                : judge_report(judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, libcuda_of(judge)->path,
+                               "will load a libcuda that is not the kernel module's version");
+    blame_winner(judge, libcuda_of(judge), finding, MISMATCH_SYMPTOM, NULL);
     if (!finding->hints.better_copies.count)
-        finding_advise(check->arena, finding, driver_error(DRIVER_ERROR_MISMATCH)->cure, NULL);
+        finding_advise(judge->arena, finding, driver_error(DRIVER_ERROR_MISMATCH)->cure, NULL);
 }
 
-static void check_start(const DriverCheck *check)
+void rule_driver_error(Judge *judge)
 {
-    const GpuAnswer *answer = check->driver->answer;
-    if (!answer || judge_is_blamed(check->judge, check->driver->copy->file) ||
-        !check->machine->has_gpu)
+    const GpuAnswer *answer = is_in_question(judge) ? judge->outcome->driver->answer : NULL;
+    if (!answer || !judge->context->machine->has_gpu)
         return;
     if (answer->problem) {
         Finding *finding =
-            judge_report(check->judge, CODE_NOT_CHECKED, SEVERITY_WARNING, "cuInit",
+            judge_report(judge, CODE_NOT_CHECKED, SEVERITY_WARNING, "cuInit",
                          "could not be checked against the GPUs: the driver %s", answer->problem);
-        finding_advise(check->arena, finding,
+        finding_advise(judge->arena, finding,
                        "allow it more time with --timeout, or name the GPU with --gpu", NULL);
-    } else if (check->status && !(check->status == DRIVER_ERROR_NO_DEVICE &&
-                                  gpu_access_hidden_by(check->judge->context))) {
-        const DriverError *error = driver_error(check->status);
+    } else if (start_status(judge) &&
+               !(start_status(judge) == DRIVER_ERROR_NO_DEVICE && judge_gpus_hidden_by(judge))) {
+        const DriverError *error = driver_error(start_status(judge));
         Finding *finding =
-            judge_report(check->judge, CODE_DRIVER_ERROR, SEVERITY_ERROR, check->load->path,
+            judge_report(judge, CODE_DRIVER_ERROR, SEVERITY_ERROR, libcuda_of(judge)->path,
                          "cannot start the driver: %s", error->meaning);
         blame_winner(
-            check, finding,
-            str_format(check->arena, "cuInit fails with %s (%d)", error->name, check->status),
+            judge, libcuda_of(judge), finding,
+            str_format(judge->arena, "cuInit fails with %s (%d)", error->name, start_status(judge)),
             error->cure);
+        finding->data.cuda_error = start_status(judge);
     }
-}
-
-/* The same driver can be asked for as libcuda.so too, and NVML beside it. */
-static void check_presence(const DriverCheck *check)
-{
-    const bool has_driver = check->load->copy || check->machine->is_declared;
-    LIST_EACH (load, &check->judge->outcome->loads) {
-        DriverCheck each = *check;
-        each.load = *load;
-        const bool is_first = *load == check->load;
-        if (each.load->library->role != ROLE_DRIVER || each.load->is_optional ||
-            (!is_first && !has_driver))
-            continue;
-        if (!each.load->copy && !check->machine->is_declared)
-            report_missing(&each);
-        else if (each.load->copy && each.load->request->object &&
-                 driver_file_kind(each.load->copy) == DRIVER_STUB &&
-                 (is_first || !nvidia_library_is(each.load->library, "cuda")))
-            report_stub(&each);
-    }
-}
-
-void rule_driver_file(Judge *judge)
-{
-    const DriverUse *driver = judge->outcome->driver;
-    if (!driver)
-        return;
-    const DriverCheck check = {judge,
-                               judge->arena,
-                               judge->context->machine,
-                               driver,
-                               outcome_find(judge->outcome, "cuda"),
-                               driver->answer ? driver->answer->status : 0};
-    check_presence(&check);
-    if (!driver->copy || judge_is_blamed(judge, driver->copy->file))
-        return;
-    if (driver->linux_copy_in_wsl)
-        report_wsl(&check);
-    if (driver_use_works(driver) || judge_is_blamed(judge, driver->copy->file))
-        return; /* a driver that starts is right, whatever the tables say */
-    if (driver->kind == DRIVER_COMPAT)
-        check_compat(&check);
-    else
-        check_module(&check);
-    check_start(&check);
 }

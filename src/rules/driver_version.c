@@ -1,20 +1,8 @@
 /* NVIDIA's rule: a driver runs every CUDA up to its own and, from CUDA 11 on, the later minors of
  * its own major too. */
-#include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/inspect/gpu_code.h"
 #include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/rules/machine_rules.h"
-
-static bool is_too_old(const DriverUse *driver, Version needed, bool has_own_numbers)
-{
-    const int depth =
-        needed.part[0] >= 11 || needed.depth < VERSION_MINOR ? VERSION_MAJOR : VERSION_MINOR;
-    if (version_known(driver->cuda) && version_compare(driver->cuda, needed, depth) != 0)
-        return version_compare(driver->cuda, needed, depth) < 0;
-    const Version version = version_parse(driver->version);
-    return !has_own_numbers && version_known(version) &&
-           version_compare(version, version_parse(driver_floor_for(needed)), version.depth) < 0;
-}
+#include "cudacheck/rules/judge.h"
 
 static Version runtime_version(const Judge *judge, const Load *runtime)
 {
@@ -35,15 +23,48 @@ static bool drops_a_gpu(const Machine *machine, Version cuda)
     return false;
 }
 
-void rule_driver_version(Judge *judge)
+/* A real driver shows only the GPUs that it supports, but a declared one may be any. */
+static void check_declared_gpus(Judge *judge)
 {
+    const Scenario *scenario = judge->context->scenario;
+    LIST_EACH (gpu, &scenario->gpus) {
+        const int first = version_parse(driver_first_for(gpu_first_cuda(gpu->capability))).part[0];
+        if (scenario->driver && version_parse(scenario->driver).part[0] < first &&
+            version_at_least(gpu->capability, "7.0"))
+            judge_report_declared(judge, CODE_DRIVER_TOO_OLD, gpu,
+                                  str_format(judge->arena, "%d or later", first));
+    }
+}
+
+void judge_report_declared(Judge *judge, FindingCode code, const Gpu *gpu, const char *wanted)
+{
+    Arena *arena = judge->arena;
+    if (gpu->class == GPU_CLASS_JETSON) /* it numbers its drivers in a series of its own */
+        return;
+    const char *name = gpu_describe(arena, gpu);
+    Finding *finding =
+        judge_report(judge, code, SEVERITY_ERROR, name, "driver %s does not support %s",
+                     judge->context->scenario->driver, name);
+    finding->symptom = "error 100: no CUDA-capable device is detected";
+    finding->data.cuda_error = DRIVER_ERROR_NO_DEVICE;
+    finding_advise(arena, finding, str_format(arena, "use driver %s", wanted), NULL);
+}
+
+void rule_driver_too_old(Judge *judge)
+{
+    if (!judge->consumer) {
+        check_declared_gpus(judge);
+        return;
+    }
     Arena *arena = judge->arena;
     const DriverUse *driver = judge->outcome->driver;
     const Load *runtime = outcome_find(judge->outcome, "cudart");
     const Version needed = runtime_version(judge, runtime);
     if (!driver || !version_known(needed) || driver->kind == DRIVER_STUB ||
         (driver->copy && judge_is_blamed(judge, driver->copy->file)) ||
-        !is_too_old(driver, needed, judge->context->machine->is_jetson))
+        !driver_is_too_old(
+            version_parse(judge->context->machine->is_jetson ? NULL : driver->version),
+            driver->cuda, needed))
         return;
 
     const char *cuda = version_text(
@@ -64,7 +85,7 @@ void rule_driver_version(Judge *judge)
     finding->symptom = "The NVIDIA driver on your system is too old; or error 35: CUDA driver "
                        "version is insufficient for CUDA runtime version";
     if (judge->consumer->framework->name && driver->cuda.part[0] < needed.part[0])
-        finding->hints.other_build = (OtherBuild){version_cut(driver->cuda, VERSION_MAJOR)};
+        finding->hints.other_build = (WantedBuild){version_cut(driver->cuda, VERSION_MAJOR)};
     if (!drops_a_gpu(judge->context->machine, needed))
         finding_advise(arena, finding, str_format(arena, "install %s", wanted), NULL);
 }

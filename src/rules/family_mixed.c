@@ -2,30 +2,19 @@
 #include "cudacheck/rules/judge.h"
 #include "cudacheck/rules/phrases.h"
 
-static const struct {
-    const char *head;
-    int depth; /* to which the members' versions must agree */
-    const char *symptom;
-} families[] = {
-    {"cudnn", VERSION_PATCH, "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH, or an undefined symbol"},
-    {"cublas", VERSION_PATCH, "CUBLAS_STATUS_INVALID_VALUE, or an undefined symbol"},
-    {"nvrtc", VERSION_MINOR, "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE"},
-};
-
 /* A library of another major, which something else asked for, is of another family. */
-static bool is_of_other_release(const Load *head, const Load *load, int depth)
+static bool is_of_other_release(const Load *head, const Load *load)
 {
     return load->library->family == head->library->family && !load->is_optional &&
            version_agrees(nvidia_file_suffix(head->request->name),
                           nvidia_file_suffix(load->request->name), VERSION_MAJOR) &&
-           !version_agrees(load_version(head), load_version(load), depth);
+           !version_agrees(load_version(head), load_version(load), head->library->family_depth);
 }
 
-static const Load *find_odd_part(const Judge *judge, const Load *head, const LoadList *loads,
-                                 int depth)
+static const Load *find_odd_part(const Judge *judge, const Load *head, const LoadList *loads)
 {
     LIST_EACH (load, loads)
-        if (is_of_other_release(head, *load, depth) && !judge_is_blamed(judge, (*load)->copy->file))
+        if (is_of_other_release(head, *load) && !judge_is_blamed(judge, (*load)->copy->file))
             return *load;
     return NULL;
 }
@@ -36,8 +25,7 @@ static bool is_from_outside(const Load *load)
     return via == VIA_LIBRARY_PATH || via == VIA_PRELOAD;
 }
 
-static void add_hints(Judge *judge, Finding *finding, const Load *head, const Load *odd_part,
-                      int depth)
+static void add_hints(Judge *judge, Finding *finding, const Load *head, const Load *odd_part)
 {
     const bool is_head_wrong = is_from_outside(head) && !is_from_outside(odd_part);
     const Load *wrong = is_head_wrong ? head : odd_part;
@@ -45,12 +33,13 @@ static void add_hints(Judge *judge, Finding *finding, const Load *head, const Lo
     judge_show_winner(judge, finding, kept->request, kept->copy);
     judge_show_wrong_load(judge, finding, wrong);
     LIST_EACH (hidden, &wrong->hidden)
-        if (hidden->copy && version_agrees(hidden->copy->version, load_version(kept), depth))
+        if (hidden->copy &&
+            version_agrees(hidden->copy->version, load_version(kept), head->library->family_depth))
             LIST_PUSH(judge->arena, &finding->hints.better_copies, hidden->step.path);
-    /* Or the whole family can come from the intruder's release. */
+    /* Or the whole family can come from the wrong copy's release. */
     LIST_EACH (hidden, &kept->hidden)
         if (hidden->copy && version_known(hidden->copy->version) &&
-            version_agrees(hidden->copy->version, load_version(wrong), depth))
+            version_agrees(hidden->copy->version, load_version(wrong), head->library->family_depth))
             LIST_PUSH(judge->arena, &finding->hints.better_copies, hidden->step.path);
     if (!finding->hints.better_copies.count && !is_from_outside(wrong))
         finding_advise(judge->arena, finding,
@@ -75,24 +64,22 @@ static Finding *report(Judge *judge, const Load *head, const Load *odd_part, boo
 void rule_family_mixed(Judge *judge)
 {
     const Outcome *outcome = judge->outcome;
-    ARRAY_EACH (family, families) {
-        const Load *head = outcome_find(outcome, family->head);
+    for (const NvidiaLibrary *library = NULL; (library = nvidia_library_after(library));) {
+        const Load *head = library->family_depth ? outcome_find(outcome, library->name) : NULL;
         if (!head || !head->copy || judge_is_blamed(judge, head->copy->file))
             continue;
-        const Load *certain = find_odd_part(judge, head, &outcome->loads, family->depth);
+        const Load *certain = find_odd_part(judge, head, &outcome->loads);
         const Load *odd_part =
-            certain ? certain
-                    : find_odd_part(judge, head, &outcome->order_dependent, family->depth);
+            certain ? certain : find_odd_part(judge, head, &outcome->order_dependent);
         if (!odd_part)
             continue;
 
         Finding *finding = report(judge, head, odd_part, certain != NULL);
-        add_hints(judge, finding, head, odd_part, family->depth);
-        finding->symptom = family->symptom;
+        add_hints(judge, finding, head, odd_part);
+        finding->symptom = library->mixed_symptom;
         if (odd_part == outcome_cudnn(outcome) &&
-            !cudnn_is_accepted(judge->consumer, load_version(odd_part)))
-            finding->symptom = judge->consumer->framework->cudnn_symptom(
-                judge->arena, judge->consumer, load_version(odd_part));
+            !judge_accepts_cudnn(judge, load_version(odd_part)))
+            judge_refuse_cudnn(judge, finding, load_version(odd_part));
         LIST_EACH (load, &outcome->loads)
             if (certain && (*load)->copy && (*load)->library->family == head->library->family)
                 judge_blame(judge, finding, (*load)->copy->file);

@@ -1,6 +1,5 @@
 /* Will CUDA be shown a GPU at all? */
-#include "cudacheck/inspect/driver_use.h"
-#include "cudacheck/rules/machine_rules.h"
+#include "cudacheck/rules/judge.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -15,9 +14,10 @@ static bool shows_a_device(const RuleContext *context, const char *list)
     return context->machine->is_declared || !count || (size_t)version_parse(list).part[0] < count;
 }
 
-const char *gpu_access_hidden_by(const RuleContext *context)
+const char *judge_gpus_hidden_by(const Judge *judge)
 {
-    if (driver_use_works(context->driver))
+    const RuleContext *context = judge->context;
+    if (!context->machine->has_gpu || driver_use_works(context->driver))
         return NULL;
     const Variables *variables = &context->scenario->variables;
     const char *list = variables_get(variables, "CUDA_VISIBLE_DEVICES");
@@ -29,13 +29,16 @@ const char *gpu_access_hidden_by(const RuleContext *context)
     return NULL;
 }
 
-static void report_hidden(const RuleContext *context, FindingList *findings, const char *assignment)
+void rule_gpu_hidden(Judge *judge)
 {
-    Arena *arena = context->arena;
-    Finding *finding = finding_new(arena, CODE_GPU_HIDDEN, SEVERITY_WARNING, assignment,
-                                   str_format(arena, "%s%s hides every GPU", assignment,
-                                              str_ends(assignment, "=") ? " (empty)" : ""));
-    LIST_EACH (consumer, context->consumers)
+    Arena *arena = judge->arena;
+    const char *assignment = judge_gpus_hidden_by(judge);
+    if (!assignment)
+        return;
+    Finding *finding =
+        judge_report(judge, CODE_GPU_HIDDEN, SEVERITY_WARNING, assignment, "%s%s hides every GPU",
+                     assignment, str_ends(assignment, "=") ? " (empty)" : "");
+    LIST_EACH (consumer, judge->context->consumers)
         if ((*consumer)->build == BUILD_CUDA)
             LIST_PUSH(arena, &finding->consumers, (*consumer)->name);
     finding->symptom =
@@ -47,7 +50,6 @@ static void report_hidden(const RuleContext *context, FindingList *findings, con
     else
         finding_advise(arena, finding, "start the container with the GPUs (docker run --gpus all)",
                        NULL);
-    findings_add(arena, findings, finding);
 }
 
 /* A consumer's own RUNPATH can reach a driver that a plain program does not, as on NixOS. */
@@ -80,20 +82,17 @@ static const char *why_unusable(const RuleContext *context, const FindingList *f
     return fails ? "the driver shows none" : NULL;
 }
 
-void rule_gpu_access(const RuleContext *context, FindingList *findings)
+void rule_gpu_missing(Judge *judge)
 {
-    Arena *arena = context->arena;
-    const char *hidden_by = context->machine->has_gpu ? gpu_access_hidden_by(context) : NULL;
-    if (hidden_by)
-        report_hidden(context, findings, hidden_by);
     const char *reason =
-        context->scenario->requires_gpu ? why_unusable(context, findings, hidden_by) : NULL;
+        judge->context->scenario->requires_gpu
+            ? why_unusable(judge->context, judge->earlier, judge_gpus_hidden_by(judge))
+            : NULL;
     if (!reason)
         return;
-    Finding *finding = finding_new(arena, CODE_GPU_MISSING, SEVERITY_ERROR, "",
-                                   str_format(arena, "a GPU is required, but %s", reason));
+    Finding *finding = judge_report(judge, CODE_GPU_MISSING, SEVERITY_ERROR, "",
+                                    "a GPU is required, but %s", reason);
     finding_advise(
-        arena, finding,
+        judge->arena, finding,
         "run this where a GPU is usable, or describe that machine with --driver and --gpu", NULL);
-    findings_add(arena, findings, finding);
 }

@@ -1,59 +1,11 @@
 /* Is there code for each GPU, in the consumer itself and in NVIDIA's libraries? */
 #include "cudacheck/inspect/gpu_code.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/rules/machine_rules.h"
+#include "cudacheck/rules/judge.h"
 #include "cudacheck/rules/phrases.h"
 
 #define NO_KERNEL_IMAGE "error 209: no kernel image is available for execution on the device"
-
-enum {
-    /* A file has a few kernels for special GPUs, and stray ones for GPUs that it does not support.
-     * So code for a GPU counts if one container in this many has it. */
-    STRAY_RATIO = 10
-};
-
-typedef enum {
-    FIT_NONE,
-    FIT_BUT_PTX_TOO_NEW,
-    FIT_RUNS,
-} Fit;
-
-typedef struct {
-    Fit fit;
-    Version ptx; /* for FIT_BUT_PTX_TOO_NEW: what the driver would have to compile */
-} Verdict;
-
-static Verdict judge_targets(const GpuTargetList *targets, Version capability, Version newest_ptx)
-{
-    Verdict verdict = {FIT_NONE};
-    LIST_EACH (target, targets) {
-        if (!gpu_target_runs_on(target, capability))
-            continue;
-        if (!target->is_ptx || !version_known(newest_ptx) ||
-            version_compare(target->ptx_version, newest_ptx, VERSION_MINOR) <= 0)
-            return (Verdict){FIT_RUNS};
-        verdict = (Verdict){FIT_BUT_PTX_TOO_NEW, target->ptx_version};
-    }
-    return verdict;
-}
-
-static Verdict judge_module(const GpuModule *module, Version capability, Version newest_ptx)
-{
-    size_t counts[FIT_RUNS + 1] = {0};
-    Version ptx = {0};
-    LIST_EACH (targets, &module->fatbins) {
-        const Verdict verdict = judge_targets(targets, capability, newest_ptx);
-        counts[verdict.fit]++;
-        ptx = verdict.fit == FIT_BUT_PTX_TOO_NEW ? verdict.ptx : ptx;
-    }
-    if (counts[FIT_RUNS] * STRAY_RATIO >= module->fatbins.count)
-        return (Verdict){FIT_RUNS};
-    return counts[FIT_BUT_PTX_TOO_NEW] * STRAY_RATIO >= module->fatbins.count
-               ? (Verdict){FIT_BUT_PTX_TOO_NEW, ptx}
-               : (Verdict){FIT_NONE};
-}
 
 static Evidence show_module(Arena *arena, const GpuModule *module)
 {
@@ -66,16 +18,15 @@ static Evidence show_module(Arena *arena, const GpuModule *module)
                           str_format(arena, "has code for %s", strings_join(arena, &names, " "))};
 }
 
-/* PyPI's torch is built for CUDA 12.8 from release 2.8, and for CUDA 13 from 2.11. */
 static void advise_newer_release(Judge *judge, Finding *finding, Version cuda)
 {
     Arena *arena = judge->arena;
     const char *name = judge->consumer->name;
-    const bool driver_lacks_13 = judge->outcome->driver->cuda.part[0] == 12;
-    if (str_equal(name, "torch") && cuda.part[0] == 12 &&
-        !judge->context->scenario->python->conda_prefix)
-        LIST_PUSH(arena, &finding->hints.install,
-                  driver_lacks_13 ? "torch>=2.8,<2.11" : "torch>=2.8");
+    const Framework *framework = judge->consumer->framework;
+    const char *release =
+        framework->newer_build ? framework->newer_build(cuda, judge->outcome->driver->cuda) : NULL;
+    if (release && !judge->context->scenario->python->conda_prefix)
+        LIST_PUSH(arena, &finding->hints.packages.install, release);
     finding_advise(arena, finding,
                    str_format(arena, "install any release of %s that is built for CUDA %s or later",
                               name, version_text(arena, cuda)),
@@ -92,7 +43,7 @@ static void advise_build(Judge *judge, Finding *finding, Version capability)
     const bool is_framework = consumer->framework->name && !consumer->is_extension;
     if (is_framework && last_major && consumer->cuda.part[0] >= last_major)
         finding->hints.other_build =
-            (OtherBuild){version_of_major(last_major), .is_for_old_gpu = true};
+            (WantedBuild){version_of_major(last_major), .is_for_old_gpu = true};
     else if (is_framework && version_compare(consumer->cuda, first, consumer->cuda.depth) < 0)
         advise_newer_release(judge, finding, first);
     const char *limit =
@@ -103,7 +54,7 @@ static void advise_build(Judge *judge, Finding *finding, Version capability)
                    NULL);
 }
 
-static void report_modules(Judge *judge, const Gpu *gpu, const GpuModule *unfit, Verdict verdict,
+static void report_modules(Judge *judge, const Gpu *gpu, const GpuModule *unfit, GpuFit verdict,
                            bool others_fit)
 {
     Arena *arena = judge->arena;
@@ -116,6 +67,7 @@ static void report_modules(Judge *judge, const Gpu *gpu, const GpuModule *unfit,
             judge_report(judge, CODE_GPU_UNSUPPORTED, others_fit ? SEVERITY_NOTE : SEVERITY_ERROR,
                          cause, "has no code for %s%s", gpu_describe(arena, gpu), where);
         finding->symptom = NO_KERNEL_IMAGE;
+        finding->data.message = "no-kernel-image";
         if (!others_fit)
             advise_build(judge, finding, gpu->capability);
     } else {
@@ -145,22 +97,23 @@ static Version newest_ptx_of_driver(const Judge *judge)
     return driver_newest_ptx(judge->outcome->driver->cuda);
 }
 
-/* Returns whether the consumer's own code runs, or it has none. */
-static bool check_own_code(Judge *judge, const Gpu *gpu)
+/* Reports a module that fits as badly as `reported`. Returns whether the consumer's own code runs,
+ * or it has none. */
+static bool check_own_code(Judge *judge, const Gpu *gpu, Fit reported)
 {
     const Version newest_ptx = newest_ptx_of_driver(judge);
     const GpuModule *unfit = NULL;
-    Verdict nearest = {FIT_NONE};
+    GpuFit nearest = {FIT_NONE};
     bool any_fits = false;
     LIST_EACH (module, &judge->outcome->gpu_code->modules) {
-        const Verdict verdict = judge_module(module, gpu->capability, newest_ptx);
+        const GpuFit verdict = fatbin_fit(&module->fatbins, gpu->capability, newest_ptx);
         any_fits = any_fits || verdict.fit == FIT_RUNS;
         if (verdict.fit != FIT_RUNS && (!unfit || verdict.fit > nearest.fit)) {
             unfit = module;
             nearest = verdict;
         }
     }
-    if (unfit)
+    if (unfit && nearest.fit == reported)
         report_modules(judge, gpu, unfit, nearest, any_fits);
     return any_fits || !unfit;
 }
@@ -205,13 +158,33 @@ static bool check_library(Judge *judge, const Gpu *gpu, const Load *load)
     return false;
 }
 
-void rule_gpu_code(Judge *judge)
+static void check_declared_gpus(Judge *judge)
+{
+    const Scenario *scenario = judge->context->scenario;
+    LIST_EACH (gpu, &scenario->gpus) {
+        const int last = driver_last_branch_for(gpu->capability);
+        if (last && version_parse(scenario->driver).part[0] > last)
+            judge_report_declared(judge, CODE_GPU_UNSUPPORTED, gpu,
+                                  str_format(judge->arena, "%d or earlier", last));
+    }
+}
+
+void rule_ptx_too_new(Judge *judge)
+{
+    LIST_EACH (gpu, &judge->context->machine->gpus)
+        if (judge->outcome->gpu_code && version_known(gpu->capability))
+            check_own_code(judge, gpu, FIT_BUT_PTX_TOO_NEW);
+}
+
+void rule_gpu_unsupported(Judge *judge)
 {
     static const char *const libraries[] = {"cudart", "nvrtc", "cublas", "cudnn"};
-    if (!judge->outcome->gpu_code)
+    if (!judge->consumer)
+        check_declared_gpus(judge);
+    if (!judge->consumer || !judge->outcome->gpu_code)
         return;
     LIST_EACH (gpu, &judge->context->machine->gpus) {
-        bool runs = version_known(gpu->capability) && check_own_code(judge, gpu);
+        bool runs = version_known(gpu->capability) && check_own_code(judge, gpu, FIT_NONE);
         ARRAY_EACH (name, libraries)
             runs = runs && check_library(judge, gpu, outcome_find(judge->outcome, *name));
     }

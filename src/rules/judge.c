@@ -7,17 +7,29 @@ Finding *judge_report(Judge *judge, FindingCode code, Severity severity, const c
                       const char *format, ...)
 {
     Text summary = text_new(judge->arena);
-    text_format(&summary, "%s ", judge->consumer->name);
+    if (judge->consumer)
+        text_format(&summary, "%s ", judge->consumer->name);
     va_list arguments;
     va_start(arguments, format);
     text_vformat(&summary, format, arguments);
     va_end(arguments);
 
-    Finding *finding = finding_new(judge->arena, code, severity, cause, summary.bytes);
-    finding->hints.consumer = judge->consumer;
-    LIST_PUSH(judge->arena, &finding->consumers, judge->consumer->name);
-    LIST_PUSH(judge->arena, &judge->findings, finding);
+    Finding *finding = finding_new(judge->arena, code, severity, cause, "%s", summary.bytes);
+    judge_adopt(judge, finding);
     return finding;
+}
+
+void judge_adopt(Judge *judge, Finding *finding)
+{
+    LIST_PUSH(judge->arena, &judge->findings, finding);
+    if (!judge->consumer)
+        return;
+    const StringList others = finding->consumers;
+    finding->consumers = (StringList){0};
+    LIST_PUSH(judge->arena, &finding->consumers, judge->consumer->name);
+    LIST_EACH (name, &others)
+        strings_add(judge->arena, &finding->consumers, *name);
+    finding->hints.consumer = judge->consumer;
 }
 
 void judge_blame(Judge *judge, Finding *finding, const ElfFile *file)
@@ -25,7 +37,7 @@ void judge_blame(Judge *judge, Finding *finding, const ElfFile *file)
     LIST_PUSH(judge->arena, &judge->blamed, file);
     LIST_EACH (fault, &judge->outcome->faults) {
         if (fault->problem.is_fatal && fault->blamed && fault->blamed->found.file == file) {
-            finding->symptom = link_problem_message(judge->arena, &fault->problem);
+            finding_set_link_problem(judge->arena, finding, &fault->problem);
             return;
         }
     }
@@ -92,4 +104,25 @@ void judge_want(Judge *judge, Finding *finding, const NvidiaLibrary *library, Ve
             return;
     const Version below = version_of_major(version_known(lowest) ? lowest.part[0] + 1 : 0);
     LIST_PUSH(judge->arena, &finding->hints.wanted, (Wanted){library, lowest, below});
+}
+
+const LinkRequest *judge_request_for(const Judge *judge, FileInfo file)
+{
+    LIST_EACH (request, &judge->outcome->requests) {
+        const ElfFile *found = (*request)->found.file;
+        if (found && found->info.device == file.device && found->info.inode == file.inode)
+            return *request;
+    }
+    return NULL;
+}
+
+bool judge_accepts_cudnn(const Judge *judge, Version version)
+{
+    return cudnn_is_accepted(judge->consumer->cudnn_rule, judge->consumer->cudnn, version);
+}
+
+void judge_refuse_cudnn(Judge *judge, Finding *finding, Version loaded)
+{
+    finding->symptom = consumer_cudnn_symptom(judge->arena, judge->consumer, loaded);
+    finding->data.built = judge->consumer->cudnn;
 }

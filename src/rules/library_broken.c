@@ -27,7 +27,8 @@ static void check_damage(Judge *judge, const Fault *fault)
     const Load *load = judge_load_of(judge, request->found.file);
     const Package *package = load ? load->copy->package : NULL;
     if (package)
-        LIST_PUSH(judge->arena, &finding->hints.install, package_pin(judge->arena, package));
+        LIST_PUSH(judge->arena, &finding->hints.packages.install,
+                  package_pin(judge->arena, package));
     else if (load && load->library->role == ROLE_DRIVER)
         finding_advise(judge->arena, finding,
                        "delete the file and its links; an empty one is a mount point, left by "
@@ -52,6 +53,7 @@ static void check_soname(Judge *judge, const Load *load)
     const char *defect =
         str_format(judge->arena, "is really %s, another major", request->found.file->soname);
     Finding *finding = report(judge, request, &load->hidden, defect);
+    finding->data.message = "undefined-symbol";
     if (!finding->symptom)
         finding->symptom = "an undefined symbol, a refused version or a crash at the first call";
     finding_advise(judge->arena, finding,

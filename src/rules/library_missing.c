@@ -1,7 +1,5 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/rules/judge.h"
-#include "cudacheck/rules/phrases.h"
 
 /* Why a name finds nothing. The names that share a reason make one finding. */
 typedef enum {
@@ -125,11 +123,17 @@ static void advise(Judge *judge, Finding *finding, const MissingLibrary *first)
                        NULL);
     if (first->reason != ABSENT || finding->hints.wanted.count)
         return;
-    finding_advise(arena, finding,
-                   libtorch_has_library(name) && consumer->is_extension
-                       ? "install the torch that it was built for, or a build of it for this torch"
-                       : "install it, or add its folder to LD_LIBRARY_PATH",
-                   NULL);
+    const char *framework = NULL;
+    FRAMEWORK_EACH (each, judge->context->facts)
+        if (consumer->is_extension && (*each)->interface && (*each)->interface->has_library(name))
+            framework = (*each)->name;
+    finding_advise(
+        arena, finding,
+        framework ? str_format(arena,
+                               "install the %s that it was built for, or a build of it for this %s",
+                               framework, framework)
+                  : "install it, or add its folder to LD_LIBRARY_PATH",
+        NULL);
 }
 
 static void report(Judge *judge, const MissingLibraryList *all, Reason reason)
@@ -161,9 +165,11 @@ static void report(Judge *judge, const MissingLibraryList *all, Reason reason)
     const Fault *fault = first->fault;
     const bool is_own_request =
         !nvidia_library_of_file(fault->blamed->requester ? fault->blamed->requester->path : "");
-    finding->symptom = own_words && fault->when == WHEN_USE && is_own_request
-                           ? own_words
-                           : link_problem_message(arena, &fault->problem);
+    finding->data.files = names;
+    if (own_words && fault->when == WHEN_USE && is_own_request)
+        finding->symptom = own_words;
+    else
+        finding_set_link_problem(arena, finding, &fault->problem);
     advise(judge, finding, first);
 }
 

@@ -1,16 +1,6 @@
 #include "cudacheck/inspect/package_audit.h"
-#include "cudacheck/rules/install_rules.h"
-
-#include <string.h>
-
-/* From nvidia-nccl-cu12 or cupy-cuda12x; 0 if the name does not say. */
-static int cuda_in_name(const Package *package)
-{
-    const char *suffix = str_after(strrchr(package->name, '-'), "-cu");
-    const int number =
-        version_parse(suffix && str_starts(suffix, "da") ? suffix + 2 : suffix).part[0];
-    return number >= 100 ? number / 10 : number;
-}
+#include "cudacheck/nvidia/wheels.h"
+#include "cudacheck/rules/judge.h"
 
 static bool is_cuda_installed(const Judge *judge, int major)
 {
@@ -25,7 +15,7 @@ static bool is_cuda_installed(const Judge *judge, int major)
 static int merit(const Judge *judge, const FileConflict *conflict, const FileOwner *owner)
 {
     const char *name = owner->package->name;
-    const int major = cuda_in_name(owner->package);
+    const int major = wheel_cuda_major(name);
     const bool fits = major && (conflict->is_own ? is_cuda_installed(judge, major)
                                                  : major == judge->consumer->cuda.part[0]);
     return 8 * fits + 4 * str_ends(name, "-gpu") + 2 * !str_ends(name, "-cpu") + owner->is_on_disk;
@@ -46,7 +36,7 @@ static Severity severity_of(const Judge *judge, const FileConflict *conflict)
     bool is_needed = conflict->is_own;
     bool may_load = conflict->is_required;
     LIST_EACH (file, &conflict->files) {
-        const LinkRequest *request = package_request_for(judge, (*file)->on_disk);
+        const LinkRequest *request = judge_request_for(judge, (*file)->on_disk);
         const Load *load = request ? judge_load_of(judge, request->found.file) : NULL;
         may_load = may_load || request;
         is_needed = is_needed || (request && !(load && load->is_optional));
@@ -88,7 +78,7 @@ static void show_files(Judge *judge, Finding *finding, const FileConflict *confl
 {
     bool is_shown = false;
     LIST_EACH (file, &conflict->files) {
-        const LinkRequest *request = package_request_for(judge, (*file)->on_disk);
+        const LinkRequest *request = judge_request_for(judge, (*file)->on_disk);
         if (!request)
             continue;
         const Load *load = judge_load_of(judge, request->found.file);
@@ -124,14 +114,14 @@ static void advise(Judge *judge, Finding *finding, const FileConflict *conflict)
         }
     }
     LIST_EACH (owner, &conflict->owners)
-        strings_add(arena, &finding->hints.uninstall, owner->package->name);
-    strings_add(arena, &finding->hints.install, package_pin(arena, right));
+        strings_add(arena, &finding->hints.packages.uninstall, owner->package->name);
+    strings_add(arena, &finding->hints.packages.install, package_pin(arena, right));
 }
 
 static const char *symptom_of(const Judge *judge, const FileConflict *conflict, Severity severity)
 {
-    if (conflict->is_own && str_equal(judge->consumer->name, "cupy"))
-        return "CuPy may not function correctly because multiple CuPy packages are installed";
+    if (conflict->is_own && judge->consumer->framework->overwritten_symptom)
+        return judge->consumer->framework->overwritten_symptom;
     if (severity < SEVERITY_ERROR)
         return "none yet; uninstalling either package deletes the files of both";
     return judge->consumer->build == BUILD_CPU
@@ -171,6 +161,8 @@ static void report(Judge *judge, bool is_own)
 
 void rule_package_overwritten(Judge *judge)
 {
+    if (!judge->outcome->audit)
+        return;
     report(judge, true);
     report(judge, false);
 }

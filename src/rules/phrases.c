@@ -1,6 +1,7 @@
 #include "cudacheck/rules/phrases.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/model/outcome.h"
 
 const char *phrase_place(Arena *arena, const SearchStep *step)
 {

@@ -1,21 +1,46 @@
 #include "cudacheck/rules/rules.h"
 
-#include "cudacheck/rules/install_rules.h"
-#include "cudacheck/rules/machine_rules.h"
+#include "cudacheck/rules/judge.h"
 
-/* The most specific cause comes first: a file that one rule blames, the later ones leave alone. */
-static void (*const rules[])(Judge *) = {
-    rule_package_files,  rule_library_broken,   rule_driver_file,     rule_driver_version,
-    rule_family_mixed,   rule_cudnn_mismatch,   rule_library_missing, rule_symbol_missing,
-    rule_failed_modules, rule_runtime_mismatch, rule_gpu_code,        rule_package_choice,
-    rule_compilers,      rule_not_checked,
+enum {
+    PER_CONSUMER = 1 << 0,
+    PER_FAILED_ORDER = 1 << 1,
+    PER_SCENARIO = 1 << 2,
 };
 
-void rules_judge(const RuleContext *context, const Outcome *outcome, FindingList *findings)
+static const struct {
+    void (*rule)(Judge *judge);
+    int when;
+} rules[] = {
+#define CODE(constant, name, rule, when, ...) {(rule), (when)},
+#include "cudacheck/findings/codes.def"
+#undef CODE
+};
+
+static void run(Judge judge, int when, FindingList *findings)
 {
-    Judge judge = {context->arena, context, outcome, outcome->consumer};
-    ARRAY_EACH (rule, rules)
-        (*rule)(&judge);
+    judge.arena = judge.context->arena;
+    judge.earlier = findings;
+    ARRAY_EACH (row, rules)
+        if (row->when & when)
+            row->rule(&judge);
     LIST_EACH (finding, &judge.findings)
-        findings_add(context->arena, findings, *finding);
+        findings_add(judge.arena, findings, *finding);
+}
+
+void rules_judge_consumer(const RuleContext *context, const Outcome *outcome, FindingList *findings)
+{
+    run((Judge){.context = context, .outcome = outcome, .consumer = outcome->consumer},
+        PER_CONSUMER, findings);
+}
+
+void rules_judge_order(const RuleContext *context, const FailedOrder *failed, FindingList *findings)
+{
+    run((Judge){.context = context, .failed_order = failed}, PER_FAILED_ORDER, findings);
+}
+
+void rules_judge_scenario(const RuleContext *context, const OutcomeList *outcomes,
+                          FindingList *findings)
+{
+    run((Judge){.context = context, .outcomes = outcomes}, PER_SCENARIO, findings);
 }

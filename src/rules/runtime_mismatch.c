@@ -1,6 +1,5 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/rules/judge.h"
-#include "cudacheck/rules/phrases.h"
 
 static bool is_judged(const Judge *judge, const Load *load)
 {

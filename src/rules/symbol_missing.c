@@ -1,5 +1,4 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/linker/elf_symbols.h"
 #include "cudacheck/rules/judge.h"
 #include "cudacheck/rules/phrases.h"
@@ -63,21 +62,10 @@ static bool has_all(const ElfFile *file, const MissingSymbols *symbols)
     return true;
 }
 
-/* nvJitLink's functions end in the release that brought them: __nvJitLinkCreate_12_4. */
-static Version release_in_name(const char *symbol)
-{
-    const char *suffix =
-        symbol && str_starts(symbol, "__nvJitLink") ? strchr(symbol + 2, '_') : NULL;
-    const char *minor = suffix ? strchr(suffix + 1, '_') : NULL;
-    if (!minor)
-        return (Version){0};
-    return version_of(version_parse(suffix + 1).part[0], version_parse(minor + 1).part[0]);
-}
-
 static void want_newer(Judge *judge, Finding *finding, const Load *load,
                        const MissingSymbols *symbols)
 {
-    const Version release = release_in_name(symbols->first->problem.symbol);
+    const Version release = nvidia_symbol_release(symbols->first->problem.symbol);
     Version next = version_cut(load_version(load), VERSION_MINOR);
     next.part[1] += next.depth == VERSION_MINOR;
     judge_want(judge, finding, load->library, version_known(release) ? release : next);
@@ -114,32 +102,34 @@ static Finding *report_provider(Judge *judge, const MissingSymbols *symbols)
 }
 
 /* With the C++11 ABI, every signature that has a std::string is marked "cxx11". */
-static bool has_cxx11_abi(const ElfFile *file)
+static bool has_cxx11_abi(const NativeInterface *interface, const ElfFile *file)
 {
     for (size_t at = 0; at < file->strings.count; at += strlen(file->strings.items + at) + 1)
-        if (libtorch_has_symbol(file->strings.items + at) &&
+        if (interface->has_symbol(file->strings.items + at) &&
             strstr(file->strings.items + at, "cxx11"))
             return true;
     return false;
 }
 
-static const ElfFile *find_libc10(const Outcome *outcome)
+static const ElfFile *find_library(const Outcome *outcome, const char *name)
 {
     LIST_EACH (request, &outcome->requests)
-        if ((*request)->object && str_equal((*request)->name, "libc10.so"))
+        if ((*request)->object && str_equal((*request)->name, name))
             return (*request)->object->file;
     return NULL;
 }
 
-static bool has_other_abi(const Judge *judge, const MissingSymbols *symbols)
+static bool has_other_abi(const Judge *judge, const NativeInterface *interface,
+                          const MissingSymbols *symbols)
 {
-    const ElfFile *libc10 = find_libc10(judge->outcome);
-    if (!libc10)
+    const ElfFile *core = find_library(judge->outcome, interface->core_library);
+    if (!core)
         return false;
-    const char *foreign_mark = has_cxx11_abi(libc10) ? "Ss" : "cxx11";
+    const char *foreign_mark = has_cxx11_abi(interface, core) ? "Ss" : "cxx11";
     LIST_EACH (symbol, &symbols->missing)
-        if (libtorch_has_symbol(*symbol) && strstr(*symbol, foreign_mark))
-            return has_cxx11_abi(symbols->first->problem.user->file) != has_cxx11_abi(libc10);
+        if (interface->has_symbol(*symbol) && strstr(*symbol, foreign_mark))
+            return has_cxx11_abi(interface, symbols->first->problem.user->file) !=
+                   has_cxx11_abi(interface, core);
     return false;
 }
 
@@ -153,17 +143,24 @@ static Finding *report_user(Judge *judge, const MissingSymbols *symbols)
     const char *which =
         is_itself ? "" : str_format(arena, "loads %s, which ", path_name(problem->user->path));
 
-    if (libtorch_has_symbol(problem->symbol)) {
+    FRAMEWORK_EACH (item, judge->context->facts) {
+        const Framework *framework = *item;
+        if (!framework->interface || !framework->interface->has_symbol(problem->symbol))
+            continue;
         /* All the modules of one package were built together. */
         if (judge->consumer->is_extension)
             cause = judge->consumer->name;
-        Finding *finding = judge_report(judge, CODE_SYMBOL_MISSING, severity_of(symbols), cause,
-                                        "%swas built for %s; this torch lacks %s", which,
-                                        has_other_abi(judge, symbols) ? "torch's other C++ ABI"
-                                                                      : "another torch release",
-                                        missing);
-        finding_advise(arena, finding,
-                       "rebuild it against this torch, or install a build made for it", NULL);
+        const char *name = framework->name;
+        const char *other = has_other_abi(judge, framework->interface, symbols)
+                                ? str_format(arena, "%s's other C++ ABI", name)
+                                : str_format(arena, "another %s release", name);
+        Finding *finding =
+            judge_report(judge, CODE_SYMBOL_MISSING, severity_of(symbols), cause,
+                         "%swas built for %s; this %s lacks %s", which, other, name, missing);
+        finding_advise(
+            arena, finding,
+            str_format(arena, "rebuild it against this %s, or install a build made for it", name),
+            NULL);
         return finding;
     }
     if (judge->consumer->has_unknown_program)
@@ -189,7 +186,7 @@ void rule_symbol_missing(Judge *judge)
         finding_add_evidence(judge->arena, finding,
                              (Evidence){EVIDENCE_NEEDS, problem->user->path, load_version(user)});
         if (finding->code == CODE_SYMBOL_MISSING)
-            finding->symptom = link_problem_message(judge->arena, problem);
+            finding_set_link_problem(judge->arena, finding, problem);
         judge_blame(judge, finding, cause_of(fault));
     }
 }

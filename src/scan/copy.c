@@ -2,7 +2,9 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/linker/elf_symbols.h"
+#include "cudacheck/nvidia/cudnn.h"
 #include "cudacheck/nvidia/packed.h"
+#include "cudacheck/nvidia/wheels.h"
 #include "cudacheck/packages/record.h"
 #include "cudacheck/scan/source_text.h"
 
@@ -42,7 +44,7 @@ static Version from_cudnn_sibling(Facts *facts, const LibraryCopy *copy)
     if (copy->library->family != FAMILY_CUDNN)
         return (Version){0};
     const int major = copy_major(copy);
-    const NvidiaLibrary *part = nvidia_library_named(major > 8 ? "cudnn_graph" : "cudnn_ops_infer");
+    const NvidiaLibrary *part = cudnn_first_part(major);
     const char *path = str_format(facts->arena, "%s/lib%s.so.%d",
                                   path_folder(facts->arena, copy->path), part->name, major);
     return constant_in(facts_elf(facts, path), part);
@@ -96,8 +98,8 @@ static Version cuda_built_for(const LibraryCopy *copy, bool package_matches_file
         if (needed && needed->follows_cuda)
             return version_cut(nvidia_file_suffix(*name), VERSION_MAJOR);
     }
-    const char *dash = package_matches_file ? strrchr(copy->package->name, '-') : NULL;
-    Version cuda = version_parse(str_after(dash, "-cu"));
+    Version cuda =
+        version_of_major(package_matches_file ? wheel_cuda_major(copy->package->name) : 0);
     if (!version_known(cuda))
         cuda = version_parse(str_after(copy->path, "/nvidia/cu"));
     if (!version_known(cuda) && copy->toolkit && copy->library->role == ROLE_TOOLKIT)
@@ -176,8 +178,8 @@ static bool find_conda_package(Facts *facts, LibraryCopy *copy)
     const NvidiaLibrary *library = copy->library;
     if (library->conda)
         copy->package = packages_find(facts, PACKAGE_CONDA, copy->root, library->conda);
-    if (!copy->package && library->family == FAMILY_CUDNN)
-        copy->package = packages_find(facts, PACKAGE_CONDA, copy->root, "cudnn");
+    if (!copy->package && library->old_conda)
+        copy->package = packages_find(facts, PACKAGE_CONDA, copy->root, library->old_conda);
     if (copy->package)
         return true;
     if (library->role == ROLE_TOOLKIT)

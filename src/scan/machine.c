@@ -1,7 +1,5 @@
 #include "cudacheck/scan/machine.h"
 
-#include "cudacheck/base/path.h"
-
 #include <string.h>
 
 static bool exists(const char *path)

@@ -2,33 +2,18 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/linker/search.h"
+#include "cudacheck/nvidia/drivers.h"
+#include "cudacheck/nvidia/wheels.h"
 #include "cudacheck/scan/copy.h"
 #include "cudacheck/scan/python.h"
 
 #include <string.h>
 
-#ifdef __aarch64__
-#define MULTIARCH_FOLDER "/usr/lib/aarch64-linux-gnu"
-#else
-#define MULTIARCH_FOLDER "/usr/lib/x86_64-linux-gnu"
-#endif
-
-static const char *const driver_folders[] = {
-    "/usr/local/nvidia/lib64", /* Kubernetes device plugins, and the first nvidia-docker */
-    "/usr/local/nvidia/lib",
-    "/.singularity.d/libs",
-    "/usr/lib/wsl/lib",
-    "/run/opengl-driver/lib",             /* NixOS */
-    (MULTIARCH_FOLDER "/nvidia/current"), /* Debian */
-    (MULTIARCH_FOLDER "/nvidia"),         /* Jetson */
-    (MULTIARCH_FOLDER "/tegra"),
-};
-
 /* Comes first, so that each copy is first seen under the name that programs ask for. */
 static void scan_driver_folders(Facts *facts)
 {
     static const char *const names[] = {"libcuda.so.1", "libnvidia-ml.so.1"};
-    ARRAY_EACH (folder, driver_folders)
+    for (const char *const *folder = driver_folders; *folder; folder++)
         ARRAY_EACH (name, names)
             copy_at(facts, path_join(facts->arena, *folder, *name));
 }
@@ -64,12 +49,10 @@ static void scan_folders(Facts *facts, StringList folders)
 
 static void scan_python(Facts *facts, const Python *python)
 {
-    static const char *const patterns[] = {
-        "nvidia/*/lib", "cusparselt/lib", "cutensor/lib", "tensorrt_libs", "torch/lib",
-    };
+    const StringList patterns = str_words(facts->arena, WHEEL_LIBRARY_FOLDERS " torch/lib", " ");
     LIST_EACH (entry, &python->module_path)
         if (is_new(facts, "site", *entry))
-            ARRAY_EACH (pattern, patterns)
+            LIST_EACH (pattern, &patterns)
                 scan_folders(facts, file_glob(facts->arena, *entry, *pattern));
 }
 

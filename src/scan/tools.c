@@ -1,10 +1,12 @@
 #include "cudacheck/scan/tools.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/nvidia/wheels.h"
 #include "cudacheck/packages/package.h"
 #include "cudacheck/scan/toolkits.h"
 #include "cudacheck/system/child.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* It goes on: 12.4, V12.4.131 */
@@ -16,14 +18,12 @@ static Version from_wheel(Facts *facts, const char *root)
     const char *vendor = path_folder(arena, root);
     if (!str_equal(path_name(vendor), "nvidia"))
         return (Version){0};
-    /* Up to CUDA 12 the wheels of all majors share one folder. */
-    const bool is_shared = str_equal(path_name(root), "cuda_nvcc");
+    const char *pattern = wheel_compiler_pattern(path_name(root));
     const PackageList *packages = packages_in(facts, PACKAGE_PIP, path_folder(arena, vendor));
     Version version = {0};
     int owners = 0;
     LIST_EACH (package, packages) {
-        if (is_shared ? str_starts(package->name, "nvidia-cuda-nvcc-cu")
-                      : str_equal(package->name, "nvidia-cuda-nvcc")) {
+        if (fnmatch(pattern, package->name, 0) == 0) {
             version = version_parse(package->version);
             owners++;
         }

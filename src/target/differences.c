@@ -1,37 +1,28 @@
-#include "cudacheck/cli/target_subject.h"
+#include "cudacheck/model/framework.h"
+#include "cudacheck/target/subject.h"
 
-static const char *const names[] = {
-    "LD_LIBRARY_PATH",
-    "LD_PRELOAD",
-    "LD_BIND_NOW",
-    "CUDA_VISIBLE_DEVICES",
-    "CUDA_DEVICE_ORDER",
-    "NVIDIA_VISIBLE_DEVICES",
-    "CUDA_HOME",
-    "CUDA_PATH",
-    "CONDA_PREFIX",
-    "PYTHONPATH",
-    "PYTHONHOME",
-    "PYTHONUSERBASE",
-    "PYTHONNOUSERSITE",
-    "XLA_FLAGS",
-    "TRITON_PTXAS_PATH",
-    "TRITON_LIBCUDA_PATH",
-    "NUMBA_CUDA_DRIVER",
-    "BNB_CUDA_VERSION",
-    "KERAS_BACKEND",
-    "TORCH_USE_RTLD_GLOBAL",
-    "PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK",
-    "JAX_SKIP_CUDA_CONSTRAINTS_CHECK",
-};
+/* Those that matter whatever the framework. */
+static const char common_names[] =
+    "LD_LIBRARY_PATH LD_PRELOAD LD_BIND_NOW CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER "
+    "NVIDIA_VISIBLE_DEVICES CUDA_HOME CUDA_PATH CONDA_PREFIX PYTHONPATH PYTHONHOME PYTHONUSERBASE "
+    "PYTHONNOUSERSITE";
 
 /* PATH nearly always differs, and matters only for these. */
 static const char *const programs[] = {"nvcc", "ptxas"};
 
-DifferenceList target_differences(Arena *arena, const Variables *there, const Variables *in_shell)
+DifferenceList target_differences(const Facts *facts, const Variables *there,
+                                  const Variables *in_shell)
 {
+    Arena *arena = facts->arena;
+    StringList names = str_words(arena, common_names, " ");
+    FRAMEWORK_EACH (framework, facts) {
+        const StringList own = str_words(arena, (*framework)->variables, " ");
+        LIST_EACH (name, &own)
+            strings_add(arena, &names, *name);
+    }
+
     DifferenceList differences = {0};
-    ARRAY_EACH (name, names) {
+    LIST_EACH (name, &names) {
         const Difference pair = {*name, variables_get(there, *name),
                                  variables_get(in_shell, *name)};
         if (!str_equal(pair.there, pair.in_shell))

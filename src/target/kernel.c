@@ -1,9 +1,7 @@
-#include "cudacheck/cli/options.h"
-#include "cudacheck/cli/target_subject.h"
-#include "cudacheck/fix/search.h"
 #include "cudacheck/scan/interpreter.h"
 #include "cudacheck/target/jupyter_server.h"
 #include "cudacheck/target/python_call.h"
+#include "cudacheck/target/subject.h"
 
 /* A kernel as one host offers it. */
 typedef struct {
@@ -59,40 +57,9 @@ static Launch launch_under(Arena *arena, const JupyterServer *server, const Kern
     return launch;
 }
 
-/* Does to the scenario what the launch's `cudacheck run` will do, and returns that in words. */
-static const char *apply_fixer(Facts *facts, const Launch *launch, Scenario *scenario)
-{
-    Arena *arena = facts->arena;
-    Options options;
-    if (!launch->fixer.count || strings_contain(&launch->fixer, "--from-python"))
-        return NULL;
-    const char *complaint =
-        options_parse(arena, (int)launch->fixer.count, strings_as_vector(arena, &launch->fixer),
-                      &launch->variables, &options);
-    if (complaint)
-        return NULL;
-
-    /* It knows its own options, and none of ours. */
-    Scenario *as_seen = ARENA_NEW(arena, Scenario);
-    *as_seen = (Scenario){launch->variables,
-                          launch->working_folder,
-                          scenario->python,
-                          options.imports,
-                          .driver = options.driver,
-                          .gpus = options.gpus,
-                          .requires_gpu = options.requires_gpu};
-    const Analysis analysis = analyse(facts, as_seen);
-    ignore_apply(&options.ignored, &analysis.findings);
-    FixSearch search = fix_search_new(facts, &analysis, &options.ignored);
-    const VariableFix *change = fix_search_all(&search);
-    scenario->variables = change->analysis->scenario->variables;
-    scenario->python = change->analysis->scenario->python;
-    return edits_describe(arena, &change->edits);
-}
-
 /* A server that a desktop, systemd or JupyterHub starts has none of this shell's LD_ variables. */
-static void find_shell_variables(Facts *facts, const JupyterServer *server, const KernelSpec *spec,
-                                 const Scenario *kernel, Subject *subject)
+static void find_shell_variables(Facts *facts, const Target *target, const JupyterServer *server,
+                                 const KernelSpec *spec, const Scenario *kernel, Subject *subject)
 {
     Arena *arena = facts->arena;
     static const char *const names[] = {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_BIND_NOW"};
@@ -100,8 +67,9 @@ static void find_shell_variables(Facts *facts, const JupyterServer *server, cons
     ARRAY_EACH (name, names)
         bare = variables_with(arena, &bare, *name, NULL);
     const Launch launch = launch_under(arena, server, spec, &bare);
-    Scenario other = {launch.variables, .python = kernel->python};
-    apply_fixer(facts, &launch, &other);
+    Scenario other = {launch.variables, launch.working_folder, kernel->python};
+    if (launch.run_command.count)
+        target->apply_run(facts, &launch.run_command, &other);
     ARRAY_EACH (name, names) {
         const ShellVariable pair = {*name, variables_get(&kernel->variables, *name),
                                     variables_get(&other.variables, *name)};
@@ -110,9 +78,10 @@ static void find_shell_variables(Facts *facts, const JupyterServer *server, cons
     }
 }
 
-static void note_other_servers(Arena *arena, const ServedKernelList *all_served,
+static void note_other_servers(Facts *facts, const ServedKernelList *all_served,
                                const Launch *chosen, Subject *subject)
 {
+    Arena *arena = facts->arena;
     for (size_t i = 1; i < all_served->count; i++) {
         const JupyterServer *server = &all_served->items[i].server;
         KernelSpec spec;
@@ -120,7 +89,7 @@ static void note_other_servers(Arena *arena, const ServedKernelList *all_served,
             continue;
         const Launch other = launch_under(arena, server, &spec, &server->variables);
         if (str_equal(other.interpreter, chosen->interpreter) &&
-            !target_differences(arena, &other.variables, &chosen->variables).count)
+            !target_differences(facts, &other.variables, &chosen->variables).count)
             continue;
         LIST_PUSH(arena, &subject->caveats,
                   (Caveat){str_format(arena,
@@ -159,10 +128,11 @@ static const char *where_to_set(Arena *arena, const ServedKernel *served)
                               : "whatever starts the Jupyter server, and then restart it";
 }
 
-const char *target_kernel(Facts *facts, const char *name, const char *shell_python,
+const char *target_kernel(Facts *facts, const Target *target, const char *shell_python,
                           Scenario *scenario, Subject *subject)
 {
     Arena *arena = facts->arena;
+    const char *name = target->kernel;
     StringList known = {0};
     const ServedKernelList all_served = find_served(arena, name, shell_python, scenario, &known);
     const ServedKernel *served = all_served.items;
@@ -187,7 +157,7 @@ const char *target_kernel(Facts *facts, const char *name, const char *shell_pyth
     LIST_EACH (caveat, &launch.caveats)
         add_caveat(arena, *caveat, subject);
     note_other_module(arena, &launch, subject);
-    note_other_servers(arena, &all_served, &launch, subject);
+    note_other_servers(facts, &all_served, &launch, subject);
 
     const Variables for_python = python_call_variables(arena, &launch);
     Python *python = python_inspect(facts, launch.interpreter, &for_python);
@@ -196,11 +166,11 @@ const char *target_kernel(Facts *facts, const char *name, const char *shell_pyth
     scenario->variables = launch.variables;
     scenario->working_folder = launch.working_folder;
     scenario->where_to_set = where_to_set(arena, served);
-    subject->fix_at_start = apply_fixer(facts, &launch, scenario);
-    if (launch.fixer.count && !subject->fix_at_start)
+    if (launch.run_command.count &&
+        !(subject->fix_at_start = target->apply_run(facts, &launch.run_command, scenario)))
         return str_format(arena, "the kernel %s cannot start: cudacheck run refuses its options",
                           subject->kernel);
     if (!server->pid)
-        find_shell_variables(facts, server, &spec, scenario, subject);
+        find_shell_variables(facts, target, server, &spec, scenario, subject);
     return NULL;
 }

@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+#define LOCAL_WRAPPERS "nice nohup time timeout taskset numactl"
+#define CLUSTER_WRAPPERS "srun mpirun mpiexec"
+
 typedef struct {
     const char *name, *value; /* `value` is NULL for a switch */
 } Flag;
@@ -78,8 +81,8 @@ static const char *unwrap_env(Arena *arena, Launch *launch)
 
 static const char *unwrap_cudacheck(Arena *arena, Launch *launch)
 {
-    launch->fixer = str_words(arena, "cudacheck run", " ");
-    strings_append(arena, &launch->fixer, &launch->arguments);
+    launch->run_command = str_words(arena, "cudacheck run", " ");
+    strings_append(arena, &launch->run_command, &launch->arguments);
     const bool has_end_mark = strings_contain(&launch->arguments, "--");
     while (has_end_mark && !str_equal(take(launch), "--"))
         continue;
@@ -187,6 +190,23 @@ static const char *unwrap_uv(Arena *arena, Launch *launch)
     return NULL;
 }
 
+static bool names_program(Arena *arena, const Launch *launch, const char *word)
+{
+    const char *path = locate(arena, launch, word);
+    return !strchr(word, '=') && *word != '-' && strchr(path, '/') && file_is_executable(path);
+}
+
+/* These have too many options to list, so their command is the first word that names a program. */
+static const char *unwrap_plain(Arena *arena, Launch *launch, const char *name)
+{
+    if (str_is_among(name, CLUSTER_WRAPPERS))
+        LIST_PUSH(arena, &launch->caveats,
+                  str_format(arena, "starts through %s, perhaps on another machine", name));
+    while (peek(launch) && !names_program(arena, launch, peek(launch)))
+        take(launch);
+    return NULL;
+}
+
 static const char *unwrap_one(Arena *arena, Launch *launch, const char *program)
 {
     const char *name = path_name(program);
@@ -194,6 +214,8 @@ static const char *unwrap_one(Arena *arena, Launch *launch, const char *program)
         return unwrap_env(arena, launch);
     if (str_equal(name, "sh") && take_guard(arena, launch))
         return NULL;
+    if (str_is_among(name, LOCAL_WRAPPERS " " CLUSTER_WRAPPERS))
+        return unwrap_plain(arena, launch, name);
     if (str_equal(take(launch), "run")) {
         if (str_equal(name, "cudacheck"))
             return unwrap_cudacheck(arena, launch);
@@ -206,11 +228,10 @@ static const char *unwrap_one(Arena *arena, Launch *launch, const char *program)
         arena, "starts %s, which is neither Python nor a wrapper that can be followed", program);
 }
 
-/* Other scripts, such as poetry, start a Python that is not the one in their first line. */
 static const char *interpreter_of(Arena *arena, const Launch *launch, const char *program)
 {
-    const bool stays =
-        interpreter_has_usual_name(program) || str_is_among(path_name(program), "ipython ipython3");
+    const bool stays = launch->trusts_scripts || interpreter_has_usual_name(program) ||
+                       str_is_among(path_name(program), "ipython ipython3");
     return stays ? interpreter_of_program(arena, &launch->variables, program) : NULL;
 }
 

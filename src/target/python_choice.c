@@ -1,6 +1,7 @@
 #include "cudacheck/target/python_choice.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/model/framework.h"
 #include "cudacheck/scan/interpreter.h"
 
 static const char *in_variable(Arena *arena, const Variables *variables, const char *name)
@@ -16,13 +17,14 @@ static const char *active_conda(Arena *arena, const Variables *variables)
     return is_base ? NULL : in_variable(arena, variables, "CONDA_PREFIX");
 }
 
-static const char *beside_self(Facts *facts, const StringList *frameworks)
+static const char *beside_self(Facts *facts)
 {
     Arena *arena = facts->arena;
     const char *prefix = path_grandparent(arena, facts->self);
-    LIST_EACH (name, frameworks)
-        if (file_glob_first(arena, prefix,
-                            str_format(arena, "lib*/python*/site-packages/%s/__init__.py", *name)))
+    FRAMEWORK_EACH (framework, facts)
+        if (file_glob_first(
+                arena, prefix,
+                str_format(arena, "lib*/python*/site-packages/%s/__init__.py", (*framework)->name)))
             return interpreter_of_environment(arena, prefix);
     return NULL;
 }
@@ -42,7 +44,7 @@ static const char *project_venv(Arena *arena, const char *folder)
 }
 
 PythonChoice python_choice_default(Facts *facts, const Variables *variables,
-                                   const char *working_folder, const StringList *frameworks)
+                                   const char *working_folder)
 {
     Arena *arena = facts->arena;
     const char *search_path = variables_get(variables, "PATH");
@@ -51,7 +53,7 @@ PythonChoice python_choice_default(Facts *facts, const Variables *variables,
         return (PythonChoice){found, "the active virtual environment"};
     if ((found = active_conda(arena, variables)))
         return (PythonChoice){found, "the active conda environment"};
-    if ((found = beside_self(facts, frameworks)))
+    if ((found = beside_self(facts)))
         return (PythonChoice){found, "cudacheck is installed in it"};
     if ((found = project_venv(arena, working_folder)))
         return (PythonChoice){found, "the project's .venv"};

@@ -1,7 +1,7 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/cli/target_subject.h"
 #include "cudacheck/target/python_call.h"
 #include "cudacheck/target/running_python.h"
+#include "cudacheck/target/subject.h"
 
 static void choose_its_python(Facts *facts, const Running *process, Scenario *scenario)
 {
@@ -89,7 +89,7 @@ const char *target_caller(Facts *facts, const Caller *caller, Scenario *scenario
     const Variables now = scenario->variables;
     if (!process.has_spoiled_variables)
         scenario->variables = caller_variables_in_force(arena, &now, &process.variables);
-    subject->differences = target_differences(arena, &scenario->variables, &now);
+    subject->differences = target_differences(facts, &scenario->variables, &now);
     scenario->subject = subject;
     scenario->python = caller->python;
     scenario->mapped = running_mapped(facts, &process);

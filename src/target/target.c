@@ -1,13 +1,14 @@
 #include "cudacheck/target/target.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/cli/commands.h"
-#include "cudacheck/cli/target_subject.h"
 #include "cudacheck/frameworks/elf_consumer.h"
-#include "cudacheck/frameworks/registry.h"
+#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/scan/interpreter.h"
+#include "cudacheck/system/exec.h"
 #include "cudacheck/system/self.h"
+#include "cudacheck/target/launch.h"
 #include "cudacheck/target/python_choice.h"
+#include "cudacheck/target/subject.h"
 
 #include <string.h>
 
@@ -63,11 +64,11 @@ static const char *check_elf_file(Facts *facts, const char *given, const char *p
 }
 
 /* Sorts the FILE arguments into ELF files and a Python. */
-static const char *sort_files(Facts *facts, const Options *options, Scenario *scenario,
+static const char *sort_files(Facts *facts, const Target *target, Scenario *scenario,
                               const char **python)
 {
     Arena *arena = facts->arena;
-    LIST_EACH (given, &options->files) {
+    LIST_EACH (given, &target->files) {
         const char *path = path_join(arena, scenario->working_folder, *given);
         if (file_is_folder(path) || interpreter_has_usual_name(path)) {
             if (*python)
@@ -81,7 +82,7 @@ static const char *sort_files(Facts *facts, const Options *options, Scenario *sc
             return complaint;
         LIST_PUSH(arena, &scenario->files, *given);
     }
-    return scenario->files.count && options->imports.count
+    return scenario->files.count && target->imports.count
                ? "--import cannot be combined with a FILE"
                : NULL;
 }
@@ -100,19 +101,18 @@ static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
         if (around && file_is_trusted(arena, path_folder(arena, around)))
             return (PythonChoice){around, "the file is installed in it"};
     }
-    const StringList frameworks = registry_names(arena);
-    return is_needed ? python_choice_default(facts, &scenario->variables, scenario->working_folder,
-                                             &frameworks)
+
+    return is_needed ? python_choice_default(facts, &scenario->variables, scenario->working_folder)
                      : (PythonChoice){0};
 }
 
-static const char *find_clash(Arena *arena, const Options *options)
+static const char *find_clash(Arena *arena, const Target *target)
 {
-    const char *option = options->pid ? "--pid" : "--kernel";
-    const char *other = options->pid && options->kernel ? "--kernel"
-                        : options->python               ? "--python"
-                        : options->files.count          ? "a FILE"
-                                                        : NULL;
+    const char *option = target->pid ? "--pid" : "--kernel";
+    const char *other = target->pid && target->kernel ? "--kernel"
+                        : target->python              ? "--python"
+                        : target->files.count         ? "a FILE"
+                                                      : NULL;
     return other ? str_format(arena, "%s cannot be combined with %s", option, other) : NULL;
 }
 
@@ -126,18 +126,17 @@ static void compare_pythons(Arena *arena, const Python *python, const char *in_s
         LIST_PUSH(arena, &subject->differences, (Difference){"python", there, in_shell});
 }
 
-static const char *resolve_subject(Facts *facts, const Options *options, Scenario *scenario)
+static const char *resolve_subject(Facts *facts, const Target *target, Scenario *scenario)
 {
     Arena *arena = facts->arena;
-    const char *complaint = find_clash(arena, options);
+    const char *complaint = find_clash(arena, target);
     if (complaint)
         return complaint;
     const Variables shell = scenario->variables;
     const char *shell_python = choose_python(facts, scenario).executable;
     Subject *subject = ARENA_NEW(arena, Subject);
-    complaint = options->pid
-                    ? target_process(facts, options->pid, scenario, subject)
-                    : target_kernel(facts, options->kernel, shell_python, scenario, subject);
+    complaint = target->pid ? target_process(facts, target->pid, scenario, subject)
+                            : target_kernel(facts, target, shell_python, scenario, subject);
     if (complaint)
         return complaint;
 
@@ -145,38 +144,38 @@ static const char *resolve_subject(Facts *facts, const Options *options, Scenari
     subject->had_imports = scenario->imports.count;
     if (subject->is_unreachable)
         scenario->imports = (StringList){0};
-    subject->differences = target_differences(arena, &scenario->variables, &shell);
+    subject->differences = target_differences(facts, &scenario->variables, &shell);
     if (scenario->python)
         compare_pythons(arena, scenario->python, shell_python, subject);
     return NULL;
 }
 
-/* What these commands start is a new process, so of a caller only its interpreter counts. */
-static bool starts_afresh(const Command *command)
+Scenario target_plain_scenario(const Target *target, const Variables *variables,
+                               const char *working_folder)
 {
-    return command == &command_env || command == &command_run || command == &command_verify;
+    return (Scenario){.variables = *variables,
+                      .working_folder = working_folder,
+                      .imports = target->imports,
+                      .driver = target->driver,
+                      .gpus = target->gpus,
+                      .requires_gpu = target->requires_gpu};
 }
 
-const char *target_resolve(Facts *facts, const Options *options, const Variables *variables,
+const char *target_resolve(Facts *facts, const Target *target, const Variables *variables,
                            Scenario *scenario)
 {
     Arena *arena = facts->arena;
-    *scenario = (Scenario){*variables,
-                           self_working_folder(arena),
-                           .imports = options->imports,
-                           .driver = options->driver,
-                           .gpus = options->gpus,
-                           .requires_gpu = options->requires_gpu};
-    if (options->pid || options->kernel)
-        return resolve_subject(facts, options, scenario);
+    *scenario = target_plain_scenario(target, variables, self_working_folder(arena));
+    if (target->pid || target->kernel)
+        return resolve_subject(facts, target, scenario);
 
-    const char *given = options->python;
-    if (options->caller && !given && !options->files.count) {
-        if (!starts_afresh(options->command))
-            return target_caller(facts, options->caller, scenario, ARENA_NEW(arena, Subject));
-        given = options->caller->python->executable;
+    const char *given = target->python;
+    if (target->caller && !given && !target->files.count) {
+        if (!target->is_new_process)
+            return target_caller(facts, target->caller, scenario, ARENA_NEW(arena, Subject));
+        given = target->caller->python->executable;
     }
-    const char *complaint = sort_files(facts, options, scenario, &given);
+    const char *complaint = sort_files(facts, target, scenario, &given);
     PythonChoice choice = {.reason = "given on the command line"};
     if (!complaint && given)
         complaint = find_interpreter(arena, scenario, given, &choice.executable);
@@ -191,4 +190,31 @@ const char *target_resolve(Facts *facts, const Options *options, const Variables
         scenario->python = python;
     }
     return NULL;
+}
+
+static bool links_cuda(Facts *facts, const char *program)
+{
+    const ElfFile *file = facts_elf(facts, program);
+    LIST_EACH (name, &file->needed)
+        if (nvidia_library_of_file(*name) || libtorch_has_library(*name))
+            return true;
+    return file->state == ELF_USABLE && elf_file_section(file, ".nv_fatbin").bytes;
+}
+
+void target_aim_at_command(Facts *facts, const StringList *arguments, const Variables *variables,
+                           Target *target)
+{
+    Arena *arena = facts->arena;
+    const char *program = exec_find_program(arena, variables, arguments->items[0]);
+    if (!program || target->python)
+        return;
+    Launch launch = {.arguments = *arguments,
+                     .variables = *variables,
+                     .working_folder = self_working_folder(arena),
+                     .trusts_scripts = true};
+    launch_unwrap(arena, &launch);
+    if (launch.interpreter && file_is_executable(launch.interpreter))
+        target->python = launch.interpreter;
+    else if (!target->imports.count && links_cuda(facts, program))
+        LIST_PUSH(arena, &target->files, program);
 }

@@ -33,3 +33,25 @@ Scenario scenario_restarted(Facts *facts, const Scenario *scenario, const Variab
     }
     return restarted;
 }
+
+const Scenario *scenario_without_shell(Arena *arena, const Scenario *scenario, StringList *names)
+{
+    Scenario *bare = ARENA_NEW(arena, Scenario);
+    *bare = *scenario;
+    LIST_EACH (item, &scenario->subject->from_shell) {
+        /* One that a fix has changed would be set in the kernel's spec, however Jupyter starts. */
+        if (!str_equal(variables_get(&scenario->variables, item->name), item->with_shell))
+            continue;
+        bare->variables = variables_with(arena, &bare->variables, item->name, item->without_shell);
+        LIST_PUSH(arena, names, item->name);
+    }
+    return bare;
+}
+
+const Scenario *scenario_holding(Arena *arena, const Scenario *scenario, LinkMappedList mapped)
+{
+    Scenario *holding = ARENA_NEW(arena, Scenario);
+    *holding = *scenario;
+    holding->mapped = mapped;
+    return holding;
+}

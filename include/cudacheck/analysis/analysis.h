@@ -1,8 +1,9 @@
 /* The one function that carries the product: link, probe the winners, judge. */
 #pragma once
 
+#include "cudacheck/findings/finding.h"
 #include "cudacheck/inspect/driver_use.h"
-#include "cudacheck/rules/rules.h"
+#include "cudacheck/model/outcome.h"
 
 typedef struct {
     const Facts *facts;

@@ -1,6 +1,7 @@
 /* Playing consumers in one process and judging what each gets. */
 #pragma once
 
+#include "cudacheck/linker/link_map.h"
 #include "cudacheck/rules/rules.h"
 
 /* What the trials of one scenario share. */

@@ -42,3 +42,11 @@ Version version_cut(Version version, int depth);
 
 /* NULL if unknown. */
 const char *version_text(Arena *arena, Version version);
+
+/* From one version up to, but not including, another. `below` may be NULL. */
+typedef struct {
+    const char *from, *below;
+} VersionRange;
+
+/* False for an unknown version. */
+bool version_is_in(Version version, VersionRange range);

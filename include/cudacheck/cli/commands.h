@@ -34,6 +34,7 @@ typedef struct Command {
     WordUse words;
     FormatUse formats;
     bool finds_own_target;
+    bool starts_new_process; /* or prepares the start of one */
 } Command;
 
 extern const Command command_check, command_list, command_why, command_explain, command_env,
@@ -44,9 +45,6 @@ extern const Command command_answer;
 
 /* Ends with NULL. */
 extern const Command *const commands[];
-
-/* NULL if there is none. */
-const Command *command_named(const char *name);
 
 /* Sets the invocation's scenario. Returns a one-line complaint, or NULL. */
 const char *command_find_target(Invocation *invocation);

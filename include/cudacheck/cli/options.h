@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cudacheck/analysis/ignore.h"
+#include "cudacheck/target/target.h"
 
 enum {
     EXIT_FINE = 0,
@@ -35,16 +36,7 @@ typedef enum {
 typedef struct {
     const struct Command *command;
     StringList words; /* the command's own arguments */
-    StringList files;
-
-    const char *python;
-    const char *kernel;
-    int pid;                     /* 0 if not given */
-    const struct Caller *caller; /* NULL without --from-python */
-    StringList imports;
-    const char *driver;
-    GpuList gpus;
-    bool requires_gpu;
+    Target target;
     ProbeMode probe_mode;
     double timeout_seconds;
     bool has_timeout; /* the user gave one */

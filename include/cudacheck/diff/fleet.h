@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cudacheck/base/map.h"
+#include "cudacheck/base/str.h"
 #include "cudacheck/diff/profile.h"
 
 /* Where a report was read. */

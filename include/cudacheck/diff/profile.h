@@ -1,7 +1,7 @@
 /* What is compared of one report. It holds no path and no host name. */
 #pragma once
 
-#include "cudacheck/base/str.h"
+#include "cudacheck/base/list.h"
 
 #include <cjson/cJSON.h>
 

@@ -8,5 +8,4 @@
 bool causes_need_analysis(const Recognition *recognition);
 
 /* Gives each sighting the findings that would produce it, and the copies that it speaks of. */
-void causes_find(Arena *arena, const Recogniser *recogniser, const Analysis *analysis,
-                 const Recognition *recognition);
+void causes_find(Arena *arena, const Analysis *analysis, const Recognition *recognition);

@@ -1,7 +1,9 @@
 /* A running process or a Jupyter kernel that is judged instead of this shell. */
 #pragma once
 
-#include "cudacheck/base/str.h"
+#include "cudacheck/base/list.h"
+
+#include <stdbool.h>
 
 /* Either value is NULL where it is unset. */
 typedef struct {

@@ -1,37 +1,15 @@
-/* The finding codes. They are a public interface: one may be added, but none renamed or removed. */
+/* The finding codes, and what each means. codes.def has the rows. */
 #pragma once
+
+#include "cudacheck/base/str.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
-    CODE_CUDNN_MISMATCH,
-    CODE_RUNTIME_MISMATCH,
-    CODE_LIBRARY_MISSING,
-    CODE_LIBRARY_BROKEN,
-    CODE_SYMBOL_MISSING,
-    CODE_FAMILY_MIXED,
-    CODE_IMPORT_ORDER,
-    CODE_DRIVER_MISSING,
-    CODE_DRIVER_STUB,
-    CODE_DRIVER_TOO_OLD,
-    CODE_DRIVER_MISMATCH,
-    CODE_DRIVER_COMPAT,
-    CODE_DRIVER_WSL,
-    CODE_DRIVER_ERROR,
-    CODE_GPU_HIDDEN,
-    CODE_GPU_MISSING,
-    CODE_GPU_UNSUPPORTED,
-    CODE_PTX_TOO_NEW,
-    CODE_PACKAGE_OVERWRITTEN,
-    CODE_PACKAGE_DAMAGED,
-    CODE_PACKAGE_SHADOWED,
-    CODE_CPU_ONLY_BUILD,
-    CODE_COMPANION_MISMATCH,
-    CODE_COMPILER_MISSING,
-    CODE_COMPILER_MISMATCH,
-    CODE_KNOWN_BAD_RELEASE,
-    CODE_NOT_CHECKED,
+#define CODE(constant, ...) CODE_##constant,
+#include "cudacheck/findings/codes.def"
+#undef CODE
     CODE_COUNT,
 } FindingCode;
 
@@ -40,7 +18,21 @@ typedef uint64_t CodeSet;
 #define CODE_SET_HAS(set, code) (((set) >> (code)&1) != 0)
 _Static_assert(CODE_COUNT <= 64, "a CodeSet has a bit for each code");
 
+enum {
+    GUIDE_MOST_ITEMS = 4
+};
+
+typedef struct {
+    const char *name, *meaning, *severity;
+    const char *causes[GUIDE_MOST_ITEMS], *cures[GUIDE_MOST_ITEMS]; /* NULL after the last */
+} CodeGuide;
+
+const CodeGuide *code_guide(FindingCode code);
 const char *code_name(FindingCode code);
+StringList code_names(Arena *arena, CodeSet codes);
 
 /* Returns false if `name` is no code. */
 bool code_parse(const char *name, FindingCode *code);
+
+/* The same in any letter case, and with "_" for "-". */
+bool code_parse_loosely(const char *typed, FindingCode *code);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cudacheck/findings/codes.h"
-#include "cudacheck/model/outcome.h"
+#include "cudacheck/linker/link_problem.h"
+#include "cudacheck/model/consumer.h"
 
 typedef enum {
     SEVERITY_NOTE,
@@ -25,13 +26,6 @@ typedef struct {
 } Evidence;
 
 typedef struct {
-    const char *name;
-    const char *value; /* NULL unsets it */
-} VariableChange;
-
-typedef LIST(VariableChange) VariableChangeList;
-
-typedef struct {
     const char *summary;
     const char *command; /* may be NULL */
     VariableChangeList variables;
@@ -41,30 +35,34 @@ typedef struct {
 
 typedef LIST(Fix) FixList;
 
-/* A library that a cure must supply. */
+/* A library that a fix must supply. */
 typedef struct {
     const NvidiaLibrary *library;
     Version lowest, below; /* either may be unknown */
 } Wanted;
 
-/* The consumer itself is to be replaced by its build for another CUDA. */
-typedef struct {
-    Version cuda;        /* the major; unknown if no other build is wanted */
-    bool is_for_old_gpu; /* late builds of a major drop the oldest GPUs */
-} OtherBuild;
-
-/* What a rule tells fix/ about the cure. */
+/* What a rule tells fix/, which makes the fixes from it. */
 typedef struct {
     const Consumer *consumer;
     const LinkRequest *wrong_request; /* the request that finds the wrong file; may be NULL */
     StringList better_copies;         /* paths on disk that would do instead */
     LIST(Wanted) wanted;
-    OtherBuild other_build;
-    StringList uninstall, install; /* package names, and requirements as the installer takes them */
-    VariableChangeList variables;  /* each would cure it alone */
+    WantedBuild other_build; /* of the consumer itself */
+    PackageChange packages;
+    VariableChangeList variables; /* each would cure it alone */
 } FixHints;
 
+/* What the summary and the symptom say in words, as data. Each may be empty. */
 typedef struct {
+    StringList files; /* that are at fault, besides those that the evidence says load */
+    const LinkProblem *link_problem; /* if the symptom is the linker's message */
+    Version built;                   /* the version that the symptom says was compiled against */
+    int cuda_error;
+    const char
+        *message; /* the symptom's name in explain/, where the code alone does not imply it */
+} FindingData;
+
+typedef struct Finding {
     FindingCode code;
     Severity severity;
     const char *cause; /* findings with the same code and cause are one */
@@ -72,6 +70,7 @@ typedef struct {
     const char *summary;
     LIST(Evidence) evidence;
     const char *symptom; /* what the user would have seen; may be NULL */
+    FindingData data;
     FixHints hints;
     FixList fixes;
     bool is_ignored;
@@ -80,7 +79,7 @@ typedef struct {
 typedef LIST(Finding *) FindingList;
 
 Finding *finding_new(Arena *arena, FindingCode code, Severity severity, const char *cause,
-                     const char *summary);
+                     const char *summary_format, ...) __attribute__((format(printf, 5, 6)));
 
 /* Adds `finding`, or merges it into one with the same cause; the graver of the two stays. */
 void findings_add(Arena *arena, FindingList *findings, Finding *finding);
@@ -102,6 +101,12 @@ void findings_sort(FindingList *findings);
 
 /* Unless the finding has that path in that role already. */
 void finding_add_evidence(Arena *arena, Finding *finding, Evidence evidence);
+/* The code for this problem, if nothing more specific is its cause. */
+FindingCode finding_code_of(const LinkProblem *problem);
+
+/* Makes the linker's message for `problem` the symptom. */
+void finding_set_link_problem(Arena *arena, Finding *finding, const LinkProblem *problem);
+
 /* Adds an unchecked fix in the rule's own words. `command` may be NULL. */
 void finding_advise(Arena *arena, Finding *finding, const char *summary, const char *command);
 

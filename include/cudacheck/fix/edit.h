@@ -1,7 +1,7 @@
 /* The small changes to variables that a fix is made of. */
 #pragma once
 
-#include "cudacheck/findings/finding.h"
+#include "cudacheck/system/variables.h"
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH"
 #define PRELOAD "LD_PRELOAD"

@@ -4,7 +4,8 @@
  * process holds already. */
 #pragma once
 
-#include "cudacheck/fix/search.h"
+#include "cudacheck/analysis/analysis.h"
+#include "cudacheck/analysis/ignore.h"
 
 typedef struct {
     const Finding *finding;

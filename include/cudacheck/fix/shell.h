@@ -1,7 +1,7 @@
 /* Changes of variables as lines for a shell. */
 #pragma once
 
-#include "cudacheck/findings/finding.h"
+#include "cudacheck/system/variables.h"
 
 typedef enum {
     SHELL_SH,

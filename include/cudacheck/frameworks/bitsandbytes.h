@@ -1,7 +1,7 @@
 /* bitsandbytes ships one binary for each CUDA release, and picks one by torch's. */
 #pragma once
 
-#include "cudacheck/model/consumer.h"
+#include "cudacheck/findings/finding.h"
 
-/* The path that it would open, which may not exist. NULL unless its torch is a CUDA build. */
-const char *bitsandbytes_binary(Arena *arena, const Scenario *scenario, const Consumer *bnb);
+/* Its rule as a companion of torch: there must be a binary for that CUDA. */
+Finding *bitsandbytes_check(Facts *facts, const Scenario *scenario, const Consumer *bnb);

@@ -1,7 +1,7 @@
 /* A program or library given as a file. Its needs are its whole load plan. */
 #pragma once
 
-#include "cudacheck/model/consumer.h"
+#include "cudacheck/model/framework.h"
 
 /* Describes the consumer whose `name` is the file's path. */
 extern const Framework elf_consumer;

@@ -3,12 +3,10 @@
 
 #include "cudacheck/model/consumer.h"
 
-/* Those in the scenario's Python, which must be there. `is_known` tells the packages that belong
- * to a framework. Each consumer is filled in as far as its own files tell: the caller adds
- * `program` and `extends`. */
 typedef LIST(Consumer *) ExtensionList;
-ExtensionList extensions_find(Facts *facts, const Python *python,
-                              bool (*is_known)(const char *package));
+
+/* Each is filled in as far as its own files tell: the caller adds `program` and `extends`. */
+ExtensionList extensions_find(Facts *facts, const Python *python);
 
 /* Whether one of its modules needs torch itself, or its package requires torch. */
 bool extension_needs_torch(const PackageSet *packages, const Consumer *extension);

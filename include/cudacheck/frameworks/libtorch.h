@@ -1,7 +1,7 @@
 /* Recognising torch's libraries and symbols in a file that is built against them. */
 #pragma once
 
-#include "cudacheck/linker/elf_file.h"
+#include "cudacheck/model/framework.h"
 
 bool libtorch_has_library(const char *name);
 
@@ -9,3 +9,5 @@ bool libtorch_is_needed_by(const ElfFile *file);
 
 /* Whether a mangled name mentions one of torch's namespaces. */
 bool libtorch_has_symbol(const char *symbol);
+
+extern const NativeInterface libtorch_interface;

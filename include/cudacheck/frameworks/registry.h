@@ -3,13 +3,6 @@
 
 #include "cudacheck/model/consumer.h"
 
-extern const Framework framework_torch, framework_tensorflow, framework_jax, framework_keras,
-    framework_onnxruntime, framework_cupy, framework_ctranslate2, framework_tensorrt,
-    framework_numba, framework_bitsandbytes;
-
-/* Their import names. */
-StringList registry_names(Arena *arena);
-
 /* Ends with NULL. */
 extern const Framework *const registry_frameworks[];
 

@@ -1,7 +1,45 @@
-/* What TensorFlow and JAX share through XLA. */
+/* XLA, the compiler inside TensorFlow and JAX. It looks for ptxas and libdevice in its data folder,
+ * then on PATH (for ptxas alone), then in a list of toolkits. That search is compiled in, so each
+ * framework says what its releases do. https://github.com/openxla/xla */
 #pragma once
 
-#include "cudacheck/model/consumer.h"
+#include "cudacheck/inspect/compilers.h"
+
+#define XLA_VARIABLES "XLA_FLAGS"
+
+/* The ways in which the search has changed. */
+typedef enum {
+    XLA_ALWAYS_USED,
+    XLA_KNOWS_WHEEL,
+    XLA_FOLDER_BEFORE_PATH,
+    XLA_REFUSES_BAD_PTXAS,
+    XLA_ADAPTS_PTX,
+    XLA_KNOWS_OPT,
+    XLA_KNOWS_CONDA,
+    XLA_HAS_ASSEMBLER,
+    XLA_TRAIT_COUNT,
+} XlaTrait;
+
+typedef struct {
+    const char *folder, *found_by;
+} XlaPlace;
+
+typedef struct {
+    Version release;
+    const char *const *first_releases; /* for each trait: the first that has it, or NULL */
+    const char *build_toolkit;         /* the one that it was compiled with; may be NULL */
+    const char *bundled_toolkit;       /* some builds carry a libdevice there */
+    XlaPlace data_folder;     /* if the framework sets one over XLA_FLAGS, by CUDA_ROOT or itself */
+    bool forgets_data_folder; /* it asks the ptxas there, but runs the one that it finds without it
+                               */
+} XlaBuild;
+
+void xla_find_compilers(Facts *facts, const Scenario *scenario, const Consumer *consumer,
+                        const XlaBuild *build, Compilers *compilers);
+
+/* Adds the releases of ptxas that XLA warns of. `pins_ptxas_12` if the framework installs one of
+ * CUDA 12.0 to 12.6 itself. */
+void xla_add_defects(Arena *arena, Consumer *consumer, bool pins_ptxas_12);
 
 /* The message with which XLA, and TensorFlow before it, refuses a cuDNN. */
 const char *xla_cudnn_symptom(Arena *arena, const Consumer *consumer, Version loaded);

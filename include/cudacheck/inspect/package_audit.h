@@ -1,6 +1,7 @@
 /* What the package records say of a consumer and of the files that it loads. */
 #pragma once
 
+#include "cudacheck/findings/finding.h"
 #include "cudacheck/model/outcome.h"
 #include "cudacheck/packages/record.h"
 
@@ -25,33 +26,11 @@ typedef struct {
     const char *python_path; /* without the entry in front; NULL if nothing is left */
 } Shadowed;
 
-typedef enum {
-    MISFIT_RELEASE, /* it is for another release of torch */
-    MISFIT_CUDA,
-    MISFIT_CPU_TORCH,
-    MISFIT_NO_BINARY,
-} MisfitKind;
-
-/* A package made for torch that refuses the installed one. */
-typedef struct {
-    MisfitKind kind;
-    const Consumer *torch;
-    const char *name, *path;
-    const Package *package; /* may be NULL */
-    const char *symptom;
-    const Requirement *wanted_torch;
-    Version cuda;         /* what it was built for */
-    const char *binary;   /* for MISFIT_NO_BINARY: the file that it looks for */
-    const char *variable; /* and the variable that made it choose so, if any */
-} CompanionMismatch;
-
-typedef LIST(CompanionMismatch) CompanionMismatchList;
-
 typedef struct PackageAudit {
     LIST(FileConflict *) conflicts;
     LIST(const RecordedFile *) damaged; /* gone, or of another size; whether asked for or not */
     Shadowed shadowed;
-    CompanionMismatchList mismatches; /* of torch, all; of one of its companions, that one */
+    FindingList mismatches; /* of a framework, with each companion; of a companion, its own */
     bool is_from_conda;
 } PackageAudit;
 
@@ -59,5 +38,7 @@ typedef struct PackageAudit {
 const PackageAudit *package_audit_run(Facts *facts, const Scenario *scenario,
                                       const Outcome *outcome);
 
-CompanionMismatchList package_audit_companions(Facts *facts, const Scenario *scenario,
-                                               const Consumer *consumer);
+/* For a Companion's check. `problem` follows the companion's name in the summary, and the cause is
+ * the companion's folder. */
+Finding *package_audit_mismatch(Arena *arena, const Consumer *companion, const char *problem,
+                                const char *symptom);

@@ -1,12 +1,9 @@
 /* Something that loads CUDA libraries: an installed framework, or a file given by the user. */
 #pragma once
 
-#include "cudacheck/facts/scenario.h"
-#include "cudacheck/scan/copy.h"
+#include "cudacheck/model/framework.h"
+#include "cudacheck/nvidia/cudnn.h"
 #include "cudacheck/scan/python.h"
-
-typedef struct Consumer Consumer;
-typedef struct Process Process;
 
 typedef enum {
     BUILD_CUDA,
@@ -15,13 +12,6 @@ typedef enum {
     BUILD_UNKNOWN,
 } BuildKind;
 
-/* Which cuDNN a consumer accepts, besides one of its own major. */
-typedef enum {
-    CUDNN_ANY,
-    CUDNN_MINOR_AT_LEAST,
-    CUDNN_MINOR_EQUAL,
-} CudnnRule;
-
 /* A version below which the consumer refuses to use the GPU. */
 typedef struct {
     const NvidiaLibrary *library;
@@ -29,24 +19,22 @@ typedef struct {
     const char *symptom;
 } MinimumVersion;
 
-/* How one kind of consumer is recognised, what it loads, and how it complains. */
-typedef struct Framework {
-    const char *name; /* the import name */
-    /* Fills in a consumer whose name and path are set. */
-    void (*describe)(Facts *facts, const Scenario *scenario, Consumer *consumer);
+/* A release of something that the consumer uses, of which the consumer's makers warn. */
+typedef struct {
+    const char *component;         /* a library's name, or "ptxas" */
+    VersionRange versions;         /* the release at `below` is the mended one */
+    const char *defect;            /* follows "which": "broke binary compatibility" */
+    const char *symptom, *message; /* as in a Finding */
 
-    /* The load plan. Either half may be NULL. */
-    void (*start)(Process *process, const Consumer *consumer);
-    void (*use)(Process *process, const Consumer *consumer);
-    const char *hidden_import; /* a framework that it imports too, if that is installed */
-    const char *first_use;     /* Python that makes it load the rest */
-    /* It finds NVIDIA's wheels only if another framework has loaded them. What that one's first use
-     * of the GPU would load is not counted on, for the program may never get there. */
-    bool needs_wheels_loaded;
+    /* The conditions under which it matters. One that is left out always holds. */
+    VersionRange gpus; /* compute capabilities */
+    bool needs_several_gpus;
+    const char *beside; /* another library, in `beside_versions` */
+    VersionRange beside_versions;
 
-    const char *(*cudnn_symptom)(Arena *arena, const Consumer *consumer, Version loaded);
-    const char *missing_symptom; /* for a library that is absent at first use; NULL for glibc's */
-} Framework;
+    bool is_in_fresh_install; /* then it is only a note */
+    const char *advice;       /* if the mended release is not to be had for this build */
+} KnownDefect;
 
 struct Consumer {
     const Framework *framework;
@@ -63,6 +51,7 @@ struct Consumer {
 
     CudnnRule cudnn_rule;
     LIST(MinimumVersion) minimums;
+    LIST(KnownDefect) defects;
     bool has_unknown_program; /* the program that loads it may bring libraries and symbols */
     const char *install_spec; /* what pip installs to bring all its CUDA libraries; or NULL */
 
@@ -76,6 +65,9 @@ struct Consumer {
 };
 
 typedef LIST(const Consumer *) ConsumerList;
+
+/* NULL if the registry has none. */
+const Framework *framework_named(const Facts *facts, const char *name);
 
 /* The framework `name` as the scenario's Python has it; NULL if it is unknown or not installed. */
 const Consumer *consumer_find(Facts *facts, const Scenario *scenario, const char *name);
@@ -99,11 +91,15 @@ void consumer_learn_cudnn_from_conda(Facts *facts, const Python *python, Consume
  */
 Version consumer_cudnn_wheel(Facts *facts, const Scenario *scenario, const Package *package);
 
-/* Sets `package` to the first of the space-separated `distributions` installed beside it. */
+/* Sets `package` and `version` from the first of these distributions that is installed beside it,
+ * if any is. `distributions` is as in a Framework, or NULL. */
 void consumer_find_package(Facts *facts, Consumer *consumer, const char *distributions);
 
 /* Learns the CUDA and cuDNN majors from the names that one of its files needs, unless known. */
 void consumer_learn_from_needs(Consumer *consumer, const ElfFile *file);
+
+/* What the user sees if the consumer refuses this cuDNN. */
+const char *consumer_cudnn_symptom(Arena *arena, const Consumer *consumer, Version loaded);
 
 /* A text file below the consumer's folder, or NULL. */
 const char *consumer_read(Arena *arena, const Consumer *consumer, const char *relative_path);

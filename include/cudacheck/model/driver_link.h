@@ -1,7 +1,9 @@
 /* How the driver's libraries take part in a modelled process. */
 #pragma once
 
-#include "cudacheck/model/process.h"
+#include "cudacheck/facts/facts.h"
+#include "cudacheck/facts/scenario.h"
+#include "cudacheck/linker/link_map.h"
 
 #define LIBCUDA "libcuda.so.1"
 

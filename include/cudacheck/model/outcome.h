@@ -1,8 +1,10 @@
 /* What one consumer gets when its load plan is played on the linker model. */
 #pragma once
 
-#include "cudacheck/linker/link_map.h"
+#include "cudacheck/linker/link_problem.h"
+#include "cudacheck/linker/search.h"
 #include "cudacheck/model/consumer.h"
+#include "cudacheck/scan/copy.h"
 
 typedef enum {
     WHEN_START, /* at import or program start */

@@ -2,6 +2,7 @@
  * consumer whose turn it is. */
 #pragma once
 
+#include "cudacheck/linker/link_map.h"
 #include "cudacheck/model/outcome.h"
 
 struct Process {

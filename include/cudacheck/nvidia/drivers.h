@@ -19,6 +19,16 @@ const char *driver_first_for(Version cuda);
 /* The oldest driver that runs a CUDA release: from CUDA 11 on, that of its major. May be NULL. */
 const char *driver_floor_for(Version cuda);
 
+/* A driver runs every CUDA up to its own and, from CUDA 11 on, the later minors of its own major
+ * too. Either `driver` or `its_cuda`, the newest that it runs, may be unknown. */
+bool driver_is_too_old(Version driver, Version its_cuda, Version needed);
+
+/* The last major that the tables know. */
+int driver_newest_cuda_major(void);
+
+/* Where systems mount or install the driver, although a search path may miss it. Ends in NULL. */
+extern const char *const driver_folders[];
+
 /* The newest PTX that the compilers of a CUDA release emit, and its driver compiles. */
 Version driver_newest_ptx(Version cuda);
 

@@ -1,6 +1,8 @@
-/* Compiled GPU code, and the GPUs that it runs on. From the CUDA Programming Guide. */
+/* Compiled GPU code, and the GPUs that it runs on.
+ * https://docs.nvidia.com/cuda/cuda-c-programming-guide/#binary-compatibility */
 #pragma once
 
+#include "cudacheck/base/list.h"
 #include "cudacheck/nvidia/libraries.h"
 
 typedef struct {
@@ -14,6 +16,9 @@ typedef LIST(GpuTarget) GpuTargetList;
 
 /* From "sm_90a" or "compute_120". Returns false for any other text. */
 bool gpu_target_parse(const char *text, GpuTarget *target);
+/* Adds the target of this name, if it is one. `cuda` compiled it, which tells its PTX version. */
+void gpu_targets_add(Arena *arena, GpuTargetList *targets, const char *name, Version cuda);
+
 const char *gpu_target_name(Arena *arena, const GpuTarget *target);
 
 /* Whether the GPU can run it, given a driver that compiles its PTX. */
@@ -24,9 +29,6 @@ Version gpu_first_cuda(Version capability);
 
 /* The last CUDA major that compiles for a GPU; 0 if none has dropped it. */
 int gpu_last_cuda_major(Version capability);
-
-/* The first cuDNN without Maxwell, Pascal and Volta. */
-#define CUDNN_DROPS_OLD_GPUS "9.11"
 
 /* The GPUs that a release of one of NVIDIA's libraries supports, by its support matrix. */
 typedef struct {

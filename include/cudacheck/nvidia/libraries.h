@@ -1,7 +1,6 @@
 /* NVIDIA's shared libraries: their names, their packages, and the ways to learn their versions. */
 #pragma once
 
-#include "cudacheck/base/str.h"
 #include "cudacheck/base/version.h"
 
 typedef enum {
@@ -35,8 +34,8 @@ typedef enum {
 typedef struct {
     const char *name; /* of the file lib<name>.so */
     const char *title;
-    const char *wheel; /* without a -cuNN suffix */
-    const char *conda;
+    const char *wheel;             /* without a -cuNN suffix */
+    const char *conda, *old_conda; /* its package, and the one that older builds use */
     LibraryRole role;
     LibraryFamily family;
 
@@ -46,10 +45,24 @@ typedef struct {
     const char *version_constant;
     const char *header, *macro_prefix; /* <prefix>MAJOR, <prefix>MINOR, <prefix>PATCH... */
 
-    /* SONAME suffixes in CUDA 10.1, 11, 12 and 13; "=" is the CUDA major.minor. */
+    /* The SONAME's suffix in CUDA 10.1 and in each later major. "=" is the CUDA major.minor, and
+     * "-" means that there is no such library. */
     const char *sonames;
-    bool follows_cuda; /* its major is the CUDA major */
+    bool follows_cuda;   /* its major is the CUDA major */
+    bool wheels_collide; /* its wheels for two CUDA majors install the same files */
+
+    /* For the head of a family. */
+    int family_depth;          /* to which the members' versions must agree */
+    const char *mixed_symptom; /* what is seen if they do not */
+
+    /* For a part of cuDNN, which the front library, libcudnn, opens when it is first used. */
+    int part_of_major;
+    bool is_opened_by_first_part; /* rather than by the front library */
+    bool is_optional_part;        /* some releases and trimmed installs lack it */
 } NvidiaLibrary;
+
+/* The library after this one in the table, the first after NULL, and NULL after the last. */
+const NvidiaLibrary *nvidia_library_after(const NvidiaLibrary *library);
 
 /* By `name`, in any letter case. NULL if it is not NVIDIA's. */
 const NvidiaLibrary *nvidia_library_named(const char *name);
@@ -68,5 +81,9 @@ Version nvidia_file_suffix(const char *path);
 /* The SONAME that a toolkit library has in a CUDA release; NULL if the table does not know. */
 const char *nvidia_soname(Arena *arena, const NvidiaLibrary *library, Version cuda);
 
-/* The PyPI package that has it for a CUDA major; NULL if there is none. */
-const char *nvidia_wheel_name(Arena *arena, const NvidiaLibrary *library, int cuda_major);
+/* How many letters at the start of `symbol` are the library's prefix: 4 for NCCL and ncclCommSplit.
+ * 0 if the symbol is not named as its functions are. */
+size_t nvidia_symbol_prefix(const NvidiaLibrary *library, const char *symbol);
+
+/* The release that brought a function, if its name tells: 12.4 for __nvJitLinkCreate_12_4. */
+Version nvidia_symbol_release(const char *symbol);

@@ -37,7 +37,8 @@ typedef struct {
 /* Those in a site-packages folder or a conda prefix. */
 const PackageList *packages_in(Facts *facts, PackageKind kind, const char *folder);
 
-/* The first whose name matches the shell pattern. NULL if there is none, or `folder` is NULL. */
+/* The one whose name matches the shell pattern, or the last by name if several do. NULL if there is
+ * none, or `folder` is NULL. */
 const Package *packages_find(Facts *facts, PackageKind kind, const char *folder,
                              const char *pattern);
 

@@ -2,8 +2,10 @@
  * and the home folder is shortened to ~ except in commands. */
 #pragma once
 
-#include "cudacheck/base/str.h"
+#include "cudacheck/base/list.h"
 #include "cudacheck/base/text.h"
+
+#include <stdbool.h>
 
 typedef enum {
     STYLE_PLAIN,

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cudacheck/facts/subject.h"
-#include "cudacheck/report/json_build.h"
 #include "cudacheck/report/page.h"
+
+#include <cjson/cJSON.h>
 
 /* Lines of the report's header, with their values in `column`. None if `subject` is NULL. */
 void subject_lines(Page *page, const Subject *subject, size_t column);

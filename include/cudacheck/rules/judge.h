@@ -1,5 +1,5 @@
-/* What each rule is given, and the rules about loading. A new check is a row in rules.c, and a
- * function declared here, in install_rules.h or in machine_rules.h. */
+/* What a rule is given, and what rules share. Each finding code has one rule, which its row in
+ * findings/codes.def names. Any rule may also report not-checked, where it cannot tell. */
 #pragma once
 
 #include "cudacheck/rules/rules.h"
@@ -7,16 +7,27 @@
 typedef struct {
     Arena *arena;
     const RuleContext *context;
-    const Outcome *outcome;
+    const Outcome *outcome; /* these two are NULL unless the rule runs PER_CONSUMER */
     const Consumer *consumer;
+    const FailedOrder *failed_order; /* PER_FAILED_ORDER */
+    const OutcomeList *outcomes;     /* PER_SCENARIO */
+
+    const FindingList *earlier; /* from the consumers that were judged before */
     FindingList findings;
     LIST(const ElfFile *) blamed; /* files that an earlier rule has made its cause */
     StringList blamed_names;      /* and files whose absence one has explained */
 } Judge;
 
-/* Starts a finding about the consumer. The summary is formatted after the consumer's name. */
+#define CODE(constant, name, rule, ...) void rule(Judge *judge);
+#include "cudacheck/findings/codes.def"
+#undef CODE
+
+/* Starts a finding. If there is a consumer, the summary is formatted after its name. */
 Finding *judge_report(Judge *judge, FindingCode code, Severity severity, const char *cause,
                       const char *format, ...) __attribute__((format(printf, 5, 6)));
+
+/* Reports a finding that the consumer's framework has worded. */
+void judge_adopt(Judge *judge, Finding *finding);
 
 /* Later rules leave a blamed file alone. If loading it fails outright, that failure is what the
  * user sees first, so it becomes the finding's symptom. */
@@ -28,7 +39,7 @@ void judge_show_winner(Judge *judge, Finding *finding, const LinkRequest *reques
                        const LibraryCopy *copy);
 void judge_show_hidden(Judge *judge, Finding *finding, const HiddenList *hidden);
 
-/* The same two for a load, which becomes the finding's intruder. */
+/* The same two for a load, which is the one that a fix must change. */
 void judge_show_wrong_load(Judge *judge, Finding *finding, const Load *load);
 
 /* The load that has this file, or NULL. */
@@ -37,17 +48,29 @@ const Load *judge_load_of(const Judge *judge, const ElfFile *file);
 /* Whether a copy was built for the consumer's CUDA major, as far as both are known. */
 bool judge_fits_cuda(const Judge *judge, const LibraryCopy *copy);
 
-/* Notes that a cure must supply `library` in the major of `lowest`, at least at that version. */
+/* Notes that a fix must supply `library` in the major of `lowest`, at least at that version. */
 void judge_want(Judge *judge, Finding *finding, const NvidiaLibrary *library, Version lowest);
 
-/* Whether the consumer's own rule accepts a cuDNN. An unknown version is not refused. */
-bool cudnn_is_accepted(const Consumer *consumer, Version version);
+/* The consumer's first request that gets this file, or NULL. */
+const LinkRequest *judge_request_for(const Judge *judge, FileInfo file);
 
-void rule_library_broken(Judge *judge);
-void rule_family_mixed(Judge *judge);
-void rule_cudnn_mismatch(Judge *judge);
-void rule_library_missing(Judge *judge);
-void rule_symbol_missing(Judge *judge);
-void rule_failed_modules(Judge *judge);
-void rule_runtime_mismatch(Judge *judge);
-void rule_not_checked(Judge *judge);
+/* By the consumer's own rule. */
+bool judge_accepts_cudnn(const Judge *judge, Version version);
+
+/* Makes the consumer's refusal of this cuDNN the symptom. */
+void judge_refuse_cudnn(Judge *judge, Finding *finding, Version loaded);
+
+/* A finding about the ptxas that the consumer would run. `problem` follows its version in the
+ * summary, and `lowest` is the oldest release that would do. In compilers.c. */
+Finding *judge_report_ptxas(Judge *judge, FindingCode code, Severity severity, const char *problem,
+                            Version lowest);
+
+/* The declared driver does not support a declared GPU. `wanted` follows "use driver". In
+ * driver_version.c. */
+void judge_report_declared(Judge *judge, FindingCode code, const Gpu *gpu, const char *wanted);
+
+/* The setting that keeps every GPU from CUDA, as NAME=value; or NULL. In gpu_access.c. */
+const char *judge_gpus_hidden_by(const Judge *judge);
+
+/* What could not be learned of a running process or a Jupyter kernel. In subject.c. */
+void judge_subject(Judge *judge);

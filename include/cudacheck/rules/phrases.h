@@ -1,7 +1,8 @@
 /* The words for how a file was found and where it came from, for findings and reports alike. */
 #pragma once
 
-#include "cudacheck/model/outcome.h"
+#include "cudacheck/linker/link_object.h"
+#include "cudacheck/scan/copy.h"
 
 /* "LD_LIBRARY_PATH", "the RUNPATH of libtorch_cuda.so". */
 const char *phrase_place(Arena *arena, const SearchStep *step);

@@ -7,6 +7,13 @@ typedef struct {
     StringList entries; /* NAME=value */
 } Variables;
 
+typedef struct {
+    const char *name;
+    const char *value; /* NULL unsets it */
+} VariableChange;
+
+typedef LIST(VariableChange) VariableChangeList;
+
 /* Those that this process was given. */
 Variables variables_of_process(Arena *arena);
 

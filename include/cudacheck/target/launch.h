@@ -8,12 +8,14 @@ typedef struct {
     StringList arguments;
     Variables variables;
     const char *working_folder;
+    /* Whether any script runs in the Python of its #! line. poetry, for one, starts another. */
+    bool trusts_scripts;
 
     /* Set by launch_unwrap. */
     const char *interpreter; /* NULL if it leads to no Python that we can name; it may not exist */
     const char *obstacle;    /* then why, as a predicate */
     StringList caveats;      /* what a wrapper may change besides, as predicates */
-    StringList fixer;        /* if one wrapper is `cudacheck run`: its command line from there */
+    StringList run_command;  /* if one wrapper is `cudacheck run`: its command line from there */
 } Launch;
 
 /* Takes the wrappers off `arguments`, and applies them to the variables and the folder. */

@@ -8,6 +8,6 @@ typedef struct {
     const char *reason;
 } PythonChoice;
 
-/* The default. cudacheck's own environment counts only if it has one of the `frameworks`. */
+/* The default. cudacheck's own environment counts only if it has a framework. */
 PythonChoice python_choice_default(Facts *facts, const Variables *variables,
-                                   const char *working_folder, const StringList *frameworks);
+                                   const char *working_folder);

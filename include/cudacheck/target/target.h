@@ -1,8 +1,36 @@
-/* From the options and this process's surroundings to the scenario that is judged. */
+/* From what the user has asked about, and this process's surroundings, to the scenario. */
 #pragma once
 
-#include "cudacheck/cli/options.h"
+#include "cudacheck/facts/scenario.h"
+#include "cudacheck/target/caller.h"
+
+/* As the command line gives it. */
+typedef struct {
+    StringList files;
+    const char *python;
+    const char *kernel;
+    int pid;              /* 0 if not given */
+    const Caller *caller; /* NULL without --from-python */
+    StringList imports;
+    const char *driver;
+    GpuList gpus;
+    bool requires_gpu;
+    bool is_new_process; /* the command starts one, so of a caller only its interpreter counts */
+
+    /* For a kernel that starts through `cudacheck run`: does to the scenario what that command line
+     * will, and returns it in words. NULL if the command line would be refused. */
+    const char *(*apply_run)(Facts *facts, const StringList *command_line, Scenario *scenario);
+} Target;
+
+/* With the target's imports and declared machine, but no Python and no files yet. */
+Scenario target_plain_scenario(const Target *target, const Variables *variables,
+                               const char *working_folder);
 
 /* Returns a one-line complaint, or NULL. */
-const char *target_resolve(Facts *facts, const Options *options, const Variables *variables,
+const char *target_resolve(Facts *facts, const Target *target, const Variables *variables,
                            Scenario *scenario);
+
+/* Aims at what a command line will start: its Python, or a program that uses CUDA. Any other
+ * command is taken to start the usual Python. */
+void target_aim_at_command(Facts *facts, const StringList *arguments, const Variables *variables,
+                           Target *target);

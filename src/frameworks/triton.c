@@ -1,9 +1,17 @@
-/* Triton's libcuda_dirs(), behind torch.compile. */
+#include "cudacheck/frameworks/triton.h"
+
+#include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/compilers.h"
 #include "cudacheck/model/driver_link.h"
+#include "cudacheck/model/process.h"
 #include "cudacheck/scan/driver_file.h"
 #include "cudacheck/scan/source_text.h"
+
+/* What one release's libcuda_dirs() does. */
+typedef struct {
+    bool links_by_name;  /* it wants the name libcuda.so */
+    bool heeds_variable; /* TRITON_LIBCUDA_PATH */
+} DriverSearch;
 
 static bool any_holds(Arena *arena, const StringList *folders, const char *name)
 {
@@ -41,18 +49,17 @@ static bool can_link(Arena *arena, const Variables *variables, const Linker *lin
 
 /* What Triton would say; NULL if all goes well. */
 static const char *find_failure(Arena *arena, const Variables *variables, const Linker *linker,
-                                const char *source, TritonGap *gap)
+                                const char *source, DriverSearch *how)
 {
     const char *search = source_between(arena, source, "def libcuda_dirs", "\ndef ");
     if (!str_after(search, "/sbin/ldconfig"))
         return NULL;
     const char *name = str_after(search, "'libcuda.so.1'") ? "libcuda.so.1" : "libcuda.so";
-    const bool links_by_name = !str_after(source, "libraries = ['libcuda.so.1']");
-    gap->heeds_variable = str_after(search, "env_libcuda_path");
-    gap->lacks_link = links_by_name;
+    how->links_by_name = !str_after(source, "libraries = ['libcuda.so.1']");
+    how->heeds_variable = str_after(search, "env_libcuda_path");
 
     StringList folders = {0};
-    if (gap->heeds_variable && variables_has(variables, "TRITON_LIBCUDA_PATH")) {
+    if (how->heeds_variable && variables_has(variables, "TRITON_LIBCUDA_PATH")) {
         LIST_PUSH(arena, &folders, variables_get(variables, "TRITON_LIBCUDA_PATH"));
     } else {
         if (!file_is_executable("/sbin/ldconfig"))
@@ -61,34 +68,53 @@ static const char *find_failure(Arena *arena, const Variables *variables, const 
         if (!any_holds(arena, &folders, name))
             return "AssertionError: libcuda.so cannot found!";
     }
-    return links_by_name && !can_link(arena, variables, linker, &folders)
+    return how->links_by_name && !can_link(arena, variables, linker, &folders)
                ? "/usr/bin/ld: cannot find -lcuda"
                : NULL;
 }
 
-TritonGap compilers_of_triton(Facts *facts, const Scenario *scenario, const Outcome *torch)
+static void advise(Arena *arena, Finding *finding, const DriverSearch *how, const char *folder)
+{
+    const char *link = path_join(arena, folder, "libcuda.so");
+    if (how->links_by_name && !file_is_regular(link))
+        finding_advise(arena, finding, "give the driver the name that Triton links against",
+                       str_format(arena, "sudo ln -s libcuda.so.1 %s && sudo ldconfig %s",
+                                  escape_shell(arena, link), escape_shell(arena, folder)));
+    else if (how->heeds_variable)
+        LIST_PUSH(arena, &finding->hints.variables,
+                  (VariableChange){"TRITON_LIBCUDA_PATH", folder});
+    else
+        finding_advise(arena, finding, "add the driver to the linker's cache",
+                       str_format(arena, "sudo ldconfig %s", escape_shell(arena, folder)));
+}
+
+void triton_check(Facts *facts, const Scenario *scenario, const Consumer *torch,
+                  Compilers *compilers)
 {
     static const char *const modules[] = {"backends/nvidia/driver.py", "common/build.py"};
     Arena *arena = facts->arena;
     const char *triton = python_find_package(arena, scenario->python, "triton");
     if (!triton || scenario_declares_machine(scenario))
-        return (TritonGap){0};
-
+        return;
     /* Where no program finds a driver, that is the finding. */
     const LibraryCopy *driver = process_plain_load(facts, scenario, LIBCUDA);
     if (!driver || driver->file->state != ELF_USABLE || driver_file_kind(driver) == DRIVER_STUB)
-        return (TritonGap){0};
-    TritonGap gap = {.driver = driver->path};
+        return;
 
+    const Linker *linker = facts_linker(facts, torch->program, &scenario->variables);
     ARRAY_EACH (module, modules) {
-        gap.source = path_join(arena, triton, *module);
-        gap.symptom = find_failure(arena, &scenario->variables, torch->search.linker,
-                                   file_read_text(arena, gap.source), &gap);
-        if (gap.symptom) {
-            const char *link = path_join(arena, path_folder(arena, gap.driver), "libcuda.so");
-            gap.lacks_link = gap.lacks_link && !file_is_regular(link);
-            return gap;
-        }
+        const char *path = path_join(arena, triton, *module);
+        DriverSearch how = {0};
+        const char *symptom =
+            find_failure(arena, &scenario->variables, linker, file_read_text(arena, path), &how);
+        if (!symptom)
+            continue;
+        Finding *finding = compilers_report_missing(
+            arena, compilers, torch, path,
+            "will fail in torch.compile, because Triton does not find libcuda");
+        finding_add_evidence(arena, finding, (Evidence){EVIDENCE_INSTALLED, driver->path});
+        finding->symptom = symptom;
+        advise(arena, finding, &how, path_folder(arena, driver->path));
+        return;
     }
-    return (TritonGap){0};
 }

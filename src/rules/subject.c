@@ -1,32 +1,29 @@
-#include "cudacheck/rules/subject_rules.h"
-
 #include "cudacheck/base/path.h"
+#include "cudacheck/rules/judge.h"
+
+/* What only a running process or a Jupyter kernel can have wrong. */
 
 enum {
     MOST_FILES_SHOWN = 5
 };
 
-static Finding *report(const RuleContext *context, FindingList *findings, Severity severity,
-                       const char *summary)
+static Finding *report(Judge *judge, Severity severity, const char *summary)
 {
-    Finding *finding = finding_new(context->arena, CODE_NOT_CHECKED, severity, summary, summary);
-    LIST_PUSH(context->arena, findings, finding);
-    return finding;
+    return judge_report(judge, CODE_NOT_CHECKED, severity, summary, "%s", summary);
 }
 
-static void report_caveats(const RuleContext *context, const Subject *subject,
-                           FindingList *findings)
+static void report_caveats(Judge *judge, const Subject *subject)
 {
     const bool is_error = subject->is_unreachable && subject->had_imports;
     LIST_EACH (caveat, &subject->caveats) {
-        Finding *finding = report(context, findings, is_error ? SEVERITY_ERROR : SEVERITY_WARNING,
-                                  caveat->summary);
+        Finding *finding =
+            report(judge, is_error ? SEVERITY_ERROR : SEVERITY_WARNING, caveat->summary);
         if (caveat->advice)
-            finding_advise(context->arena, finding, caveat->advice, NULL);
+            finding_advise(judge->arena, finding, caveat->advice, NULL);
     }
     if (subject->is_foreign && !subject->is_unreachable)
-        report(context, findings, SEVERITY_NOTE,
-               str_format(context->arena,
+        report(judge, SEVERITY_NOTE,
+               str_format(judge->arena,
                           "process %d is another user's, so nothing was executed or loaded: its "
                           "packages were found by their layout, and versions come from files",
                           subject->pid));
@@ -46,10 +43,10 @@ static bool rests_on(const Outcome *outcome, const LinkMapped *gone)
     return false;
 }
 
-static void report_gone(const RuleContext *context, const LinkMappedList *gone, Severity severity,
-                        StringList consumers, FindingList *findings)
+static void report_gone(Judge *judge, const LinkMappedList *gone, Severity severity,
+                        StringList consumers)
 {
-    Arena *arena = context->arena;
+    Arena *arena = judge->arena;
     if (!gone->count)
         return;
     const LinkMapped *first = gone->items;
@@ -61,9 +58,9 @@ static void report_gone(const RuleContext *context, const LinkMappedList *gone, 
     const char *risk = severity == SEVERITY_NOTE ? ""
                                                  : "; what it holds cannot be checked, and may not "
                                                    "fit what it loads from now on";
-    Finding *finding = report(context, findings, severity,
+    Finding *finding = report(judge, severity,
                               str_format(arena, "process %d still uses %s since it loaded %s%s",
-                                         context->scenario->subject->pid, what,
+                                         judge->context->scenario->subject->pid, what,
                                          gone->count > 1 ? "them" : "it", risk));
     finding->consumers = consumers;
     LIST_EACH (file, gone)
@@ -76,18 +73,17 @@ static void report_gone(const RuleContext *context, const LinkMappedList *gone, 
 }
 
 /* Every system update leaves old copies of libc in running processes, and that does no harm. */
-static void check_gone(const RuleContext *context, const OutcomeList *outcomes,
-                       FindingList *findings)
+static void check_gone(Judge *judge)
 {
-    Arena *arena = context->arena;
+    Arena *arena = judge->arena;
     LinkMappedList serious = {0};
     LinkMappedList harmless = {0};
     StringList consumers = {0};
-    LIST_EACH (mapped, &context->scenario->mapped) {
+    LIST_EACH (mapped, &judge->context->scenario->mapped) {
         if (mapped->file)
             continue;
         bool is_serious = nvidia_library_of_file(mapped->path) != NULL;
-        LIST_EACH (outcome, outcomes) {
+        LIST_EACH (outcome, judge->outcomes) {
             if (rests_on(*outcome, mapped)) {
                 is_serious = true;
                 strings_add(arena, &consumers, (*outcome)->consumer->name);
@@ -96,17 +92,16 @@ static void check_gone(const RuleContext *context, const OutcomeList *outcomes,
         LinkMappedList *list = is_serious ? &serious : &harmless;
         LIST_PUSH(arena, list, *mapped);
     }
-    report_gone(context, &serious, SEVERITY_WARNING, consumers, findings);
-    report_gone(context, &harmless, SEVERITY_NOTE, (StringList){0}, findings);
+    report_gone(judge, &serious, SEVERITY_WARNING, consumers);
+    report_gone(judge, &harmless, SEVERITY_NOTE, (StringList){0});
 }
 
-void rules_judge_subject(const RuleContext *context, const OutcomeList *outcomes,
-                         FindingList *findings)
+void judge_subject(Judge *judge)
 {
-    if (!context->scenario->subject)
+    if (!judge->context->scenario->subject)
         return;
-    report_caveats(context, context->scenario->subject, findings);
-    check_gone(context, outcomes, findings);
+    report_caveats(judge, judge->context->scenario->subject);
+    check_gone(judge);
 }
 
 static bool has_equal(const FindingList *findings, const Finding *wanted)
@@ -129,10 +124,11 @@ static const Finding *first_only_in(const FindingList *these, const FindingList 
     return NULL;
 }
 
-void rule_borrowed_variables(const RuleContext *context, const StringList *from_shell,
-                             const FindingList *without_shell, FindingList *findings)
+void rules_judge_shell_variables(Arena *arena, const Scenario *scenario,
+                                 const StringList *from_shell, const FindingList *without_shell,
+                                 FindingList *findings)
 {
-    Arena *arena = context->arena;
+
     const Finding *appears = first_only_in(without_shell, findings);
     const Finding *vanishes = first_only_in(findings, without_shell);
     if (!appears && !vanishes)
@@ -140,17 +136,18 @@ void rule_borrowed_variables(const RuleContext *context, const StringList *from_
     const char *names = strings_enumerate(arena, from_shell);
     const char *outcome =
         appears ? appears->summary : str_format(arena, "there is no %s", code_name(vanishes->code));
-    Finding *finding = report(context, findings, SEVERITY_WARNING,
-                              str_format(arena,
-                                         "the verdict depends on how Jupyter is started, and no "
-                                         "server is running; without this shell's %s, %s",
-                                         names, outcome));
+    Finding *finding = finding_new(arena, CODE_NOT_CHECKED, SEVERITY_WARNING, names,
+                                   "the verdict depends on how Jupyter is started, and no server "
+                                   "is running; without this shell's %s, %s",
+                                   names, outcome);
+    LIST_PUSH(arena, findings, finding);
     if (!appears)
         return;
     finding->evidence = appears->evidence;
     finding->symptom = appears->symptom;
+    finding->data = appears->data;
     finding_advise(arena, finding,
                    str_format(arena, "start Jupyter from this shell, or set %s in %s", names,
-                              context->scenario->where_to_set),
+                              scenario->where_to_set),
                    NULL);
 }

@@ -1,23 +1,13 @@
 #include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/inspect/package_audit.h"
-#include "cudacheck/rules/install_rules.h"
-
-const LinkRequest *package_request_for(const Judge *judge, FileInfo file)
-{
-    LIST_EACH (request, &judge->outcome->requests) {
-        const ElfFile *found = (*request)->found.file;
-        if (found && found->info.device == file.device && found->info.inode == file.inode)
-            return *request;
-    }
-    return NULL;
-}
+#include "cudacheck/rules/judge.h"
 
 static void advise_reinstall(Arena *arena, Finding *finding, const Package *package)
 {
     if (package->kind == PACKAGE_PIP) {
-        LIST_PUSH(arena, &finding->hints.uninstall, package->name);
-        LIST_PUSH(arena, &finding->hints.install, package_pin(arena, package));
+        LIST_PUSH(arena, &finding->hints.packages.uninstall, package->name);
+        LIST_PUSH(arena, &finding->hints.packages.install, package_pin(arena, package));
         return;
     }
     /* To remove it first would take along all that depends on it. */
@@ -41,13 +31,14 @@ static Finding *report(Judge *judge, const RecordedFile *file, Severity severity
     finding_add_evidence(judge->arena, finding,
                          (Evidence){EVIDENCE_INSTALLED, package->record,
                                     version_parse(package->version), "the record that lists it"});
+    LIST_PUSH(judge->arena, &finding->data.files, file->path);
     advise_reinstall(judge->arena, finding, package);
     return finding;
 }
 
 static void check_resized(Judge *judge, const RecordedFile *file)
 {
-    const LinkRequest *request = package_request_for(judge, file->on_disk);
+    const LinkRequest *request = judge_request_for(judge, file->on_disk);
     if (!request || judge_is_blamed(judge, request->found.file))
         return;
     const Load *load = judge_load_of(judge, request->found.file);
@@ -85,20 +76,17 @@ static void check_gone(Judge *judge, const RecordedFile *file)
             finding_add_evidence(arena, finding,
                                  (Evidence){EVIDENCE_NEEDS, request->requester->path});
         if (!finding->symptom)
-            finding->symptom = link_problem_message(arena, &fault->problem);
+            finding_set_link_problem(arena, finding, &fault->problem);
         strings_add(arena, &judge->blamed_names, name);
         return;
     }
     check_replaced(judge, file);
 }
 
-void rule_package_files(Judge *judge)
+void rule_package_damaged(Judge *judge)
 {
     const PackageAudit *audit = judge->outcome->audit;
-    if (!audit)
-        return;
-    rule_package_overwritten(judge);
-    LIST_EACH (file, &audit->damaged)
-        ((*file)->on_disk.kind == FILE_ABSENT ? check_gone : check_resized)(judge, *file);
-    rule_companion_mismatch(judge);
+    if (audit)
+        LIST_EACH (file, &audit->damaged)
+            ((*file)->on_disk.kind == FILE_ABSENT ? check_gone : check_resized)(judge, *file);
 }

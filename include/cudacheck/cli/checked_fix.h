@@ -6,7 +6,10 @@
 typedef struct {
     VariableChangeList changes;
     Status remaining; /* the status once they are made */
-} Cure;
+} CheckedFix;
 
 /* Says on standard error what the change does and what it leaves. */
-Cure cure_find(const Invocation *invocation);
+CheckedFix checked_fix_find(const Invocation *invocation);
+
+/* Target.apply_run. */
+const char *checked_fix_apply_run(Facts *facts, const StringList *command_line, Scenario *scenario);

@@ -2,16 +2,15 @@
  * chosen, and turns it into the subject's. They return a one-line complaint, or NULL. */
 #pragma once
 
-#include "cudacheck/facts/scenario.h"
-#include "cudacheck/target/caller.h"
+#include "cudacheck/target/target.h"
 
 const char *target_process(Facts *facts, int pid, Scenario *scenario, Subject *subject);
-
 const char *target_caller(Facts *facts, const Caller *caller, Scenario *scenario, Subject *subject);
 
 /* `shell_python` is the interpreter that would be judged without the option; it may be NULL. */
-const char *target_kernel(Facts *facts, const char *name, const char *shell_python,
+const char *target_kernel(Facts *facts, const Target *target, const char *shell_python,
                           Scenario *scenario, Subject *subject);
 
 /* Only among the variables that bear on CUDA or on the module path, so never a secret. */
-DifferenceList target_differences(Arena *arena, const Variables *there, const Variables *in_shell);
+DifferenceList target_differences(const Facts *facts, const Variables *there,
+                                  const Variables *in_shell);

@@ -1,0 +1,97 @@
+/* All that cudacheck knows of one framework. Each is defined in its own file in frameworks/, and no
+ * code outside that folder asks for one by name. */
+#pragma once
+
+#include "cudacheck/facts/scenario.h"
+#include "cudacheck/nvidia/gpu_targets.h"
+#include "cudacheck/packages/package.h"
+
+typedef struct Consumer Consumer;
+typedef struct Process Process;
+struct Compilers;
+struct Finding;
+
+/* A package that is made for a framework, and has a rule about which of its builds it works with.
+ */
+typedef struct {
+    const char *name; /* of its import and of its distribution */
+    /* Returns a companion-mismatch, or NULL if it accepts the framework that it `extends`. */
+    struct Finding *(*check)(Facts *facts, const Scenario *scenario, const Consumer *companion);
+} Companion;
+
+/* How to recognise a framework's C++ interface in the files that are built against it. */
+typedef struct {
+    bool (*has_library)(const char *name);
+    bool (*has_symbol)(const char *symbol);
+    const char *core_library; /* its symbols show which C++ ABI the build has */
+} NativeInterface;
+
+/* A build of a framework for an older CUDA than the installed build's. */
+typedef struct {
+    Version cuda;        /* the major; unknown if no other build is wanted */
+    bool is_for_old_gpu; /* late builds of a major drop the oldest GPUs */
+} WantedBuild;
+
+typedef struct {
+    const char *cuda;     /* in words, if the major alone is not exact enough; else NULL */
+    PackageChange change; /* for pip or uv; empty if no command is known */
+} OtherBuild;
+
+typedef struct Framework {
+    /* These three are required. The generic consumers, which are not in the registry, have no
+     * `name` and no `distributions`. */
+
+    const char *name; /* the import name */
+    /* The pip packages that may hold it, best first: shell patterns, separated by spaces. */
+    const char *distributions;
+    /* Reads what it was built for. The consumer's name, path, package and version are set. */
+    void (*describe)(Facts *facts, const Scenario *scenario, Consumer *consumer);
+
+    /* All the rest is optional. Left out, a member means "none" or "no", unless it says more. */
+
+    const char *other_distributions; /* that belong to it, and so are not judged as extensions */
+    const char *imported_by;         /* a module for which --import means this framework */
+    /* The variables that its plan or its compilers depend on, separated by spaces. --pid and
+     * --kernel show where they differ from the shell's. */
+    const char *variables;
+    bool runs_from_cuda_home; /* it uses CUDA_HOME or CUDA_PATH at run time, not only to build */
+    /* It only assists others, so its build says nothing of whether the job uses a GPU. For any
+     * other framework, a CPU build is a finding. */
+    bool is_auxiliary;
+
+    /* The load plan: what its import opens, and what its first use of the GPU does. */
+    void (*start)(Process *process, const Consumer *consumer);
+    void (*use)(Process *process, const Consumer *consumer);
+    const char *hidden_import; /* a framework that it imports too, if that is installed */
+    const char *first_use;     /* a Python expression that brings `use` about */
+    bool loads_wheels;         /* its import loads NVIDIA's wheels, which others then get too */
+    bool needs_wheels_loaded;  /* it finds them only if an earlier import has loaded them */
+
+    /* The GPU code that its build records. Without a record, its files' fatbins are read. */
+    GpuTargetList (*recorded_targets)(Facts *facts, const Consumer *consumer);
+    const char *gpu_code_library; /* the start of a file name: its own, even outside its folder */
+
+    /* Looks for the compilers that it would run, in the way that it does. */
+    void (*find_compilers)(Facts *facts, const Scenario *scenario, const Consumer *consumer,
+                           struct Compilers *compilers);
+    const Companion *companions; /* ends with an empty one */
+    const NativeInterface *interface;
+
+    /* What to install in place of a CPU build. Without them the advice has no command. */
+    const char *gpu_wheel, *gpu_conda_package;
+    /* For an old driver or GPU. */
+    OtherBuild (*other_build)(Facts *facts, const Consumer *consumer, WantedBuild wanted,
+                              const GpuList *gpus);
+    /* For a new GPU: a requirement that gets a build for `cuda` or later, or NULL. */
+    const char *(*newer_build)(Version cuda, Version driver_cuda);
+
+    /* Its own words for each failure. Without them a finding has general ones. */
+    const char *(*cudnn_symptom)(Arena *arena, const Consumer *consumer, Version loaded);
+    const char *missing_symptom; /* for a library that is absent at first use */
+    const char *cpu_build_symptom;
+    const char *overwritten_symptom; /* for two of its distributions in one folder */
+} Framework;
+
+/* Declares `item`, a pointer to each entry of the registry in turn. */
+#define FRAMEWORK_EACH(item, facts)                                                                \
+    for (const Framework *const *item = (facts)->frameworks; *item; item++)

@@ -1,0 +1,23 @@
+/* The names and the layout of NVIDIA's wheels. Up to CUDA 12 each has the major in its name and a
+ * folder of its own: nvidia-cublas-cu12 fills nvidia/cublas. From CUDA 13 the toolkit's wheels have
+ * no suffix, and share nvidia/cu13.
+ * https://docs.nvidia.com/cuda/cuda-installation-guide-linux/#pip-wheels */
+#pragma once
+
+#include "cudacheck/nvidia/libraries.h"
+
+/* Patterns for the folders below site-packages that hold their libraries. */
+#define WHEEL_LIBRARY_FOLDERS "nvidia/*/lib cusparselt/lib cutensor/lib tensorrt_libs"
+
+/* The wheel that has the library for a CUDA major; NULL if there is none. */
+const char *wheel_name(Arena *arena, const NvidiaLibrary *library, int cuda_major);
+
+/* The wheel with ptxas and libdevice, and its folder below site-packages. */
+const char *wheel_compiler_name(Arena *arena, int cuda_major);
+const char *wheel_compiler_folder(Arena *arena, int cuda_major);
+
+/* The reverse: a pattern for the names of the compiler wheels that fill nvidia/`folder`. */
+const char *wheel_compiler_pattern(const char *folder);
+
+/* The CUDA major in a name such as nvidia-nccl-cu12 or cupy-cuda12x; 0 if it has none. */
+int wheel_cuda_major(const char *name);
