@@ -1,3 +1,6 @@
+# e2e/test_layers.py follows the calls from function to function by these sections.
+target_compile_options(cudacheck_core PRIVATE -ffunction-sections -fdata-sections)
+
 # Each unit/test_*.c is one cmocka program.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})

@@ -158,7 +158,7 @@ def test_man_page_has_every_command_option_and_code(generated, names, repository
     page = (generated / "cudacheck.1").read_text().replace("\\-", "-")
     entries = re.findall(r"^\.TP\n(?:\\fB-\w\\fR, )?\\fB(.*?)\\fR", page, re.MULTILINE)
     assert set(entries) == set.union(*names)
-    codes = re.findall(r'\] = "([a-z-]+)"', (repository / "src/rules/codes.c").read_text())
+    codes = re.findall(r"^## (.*)", (repository / "docs/codes.md").read_text(), re.MULTILINE)
     assert "cudnn-mismatch" in codes
     assert [code for code in codes if not re.search(f"^{code}[,.]$", page, re.MULTILINE)] == []
 

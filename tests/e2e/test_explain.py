@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 import textwrap
 
 import jsonschema
@@ -71,22 +72,17 @@ def causes(messages):
     return [finding["code"] for message in messages for finding in message["findings"]]
 
 
-def test_the_page_the_table_the_rules_and_the_schema_have_the_same_codes(
-    repository, validator, schema, read
+def test_the_page_and_the_schema_are_generated_from_the_table(
+    repository, cudacheck_program, validator, schema, read
 ):
-    codes = re.findall(r'\] = "(.*)"', (repository / "src/rules/codes.c").read_text())
+    script = repository / "scripts/generate_docs.py"
+    assert subprocess.run([sys.executable, script, "--check", cudacheck_program]).returncode == 0
+
+    codes = re.findall(r"^## (.*)", (repository / "docs/codes.md").read_text(), re.MULTILINE)
     assert codes == validator.schema["$defs"]["finding"]["properties"]["code"]["enum"]
     answer = read(" ".join(f"error[{code}]:" for code in codes))
     schema.validate(answer)
     assert [guide["code"] for guide in answer["codes"]] == codes
-
-    sections = (repository / "docs/codes.md").read_text().replace("`", "").split("\n## ")[1:]
-    assert len(sections) == len(codes)
-    for section, guide in zip(sections, answer["codes"]):
-        words = [guide["code"], guide["meaning"], "**Severity:**", guide["severity"]]
-        words += ["**Causes:**", *(f"- {x}" for x in guide["causes"])]
-        words += ["**Cures:**", *(f"- {x}" for x in guide["cures"])]
-        assert " ".join(section.split()) == " ".join(words)
 
 
 @pytest.mark.parametrize("typed", ["driver-stub", "DRIVER_STUB", "'driver-stub'"])

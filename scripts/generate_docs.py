@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Usage: scripts/generate-docs [--check] CUDACHECK
+"""Usage: scripts/generate_docs.py [--check] CUDACHECK
 
 Writes the finding codes of a built cudacheck into docs/codes.md and docs/report.schema.json.
 With --check it writes nothing, and fails if either is out of date.
@@ -79,7 +79,7 @@ def main() -> None:
         if not arguments.check:
             path.write_text(text)
         elif path.read_text() != text:
-            sys.exit(f"{path} is out of date: run scripts/generate-docs {arguments.program}")
+            sys.exit(f"{path} is out of date: run scripts/generate_docs.py {arguments.program}")
 
 
 if __name__ == "__main__":
