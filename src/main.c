@@ -27,9 +27,11 @@ static int run(Arena *arena, int count, char **arguments)
     }
     options.target.is_new_process = options.command->starts_new_process;
     options.target.apply_run = checked_fix_apply_run;
-    Invocation invocation = {
-        arena, &options, &variables,
-        facts_create(arena, registry_frameworks, options.probe_mode, options.timeout_seconds)};
+    Invocation invocation = {.arena = arena,
+                             .options = &options,
+                             .variables = &variables,
+                             .facts = facts_create(arena, registry_frameworks, options.probe_mode,
+                                                   options.timeout_seconds)};
     if (!options.command->finds_own_target && (complaint = command_find_target(&invocation)))
         return command_complain(arena, complaint);
     return options.command->run(&invocation);

@@ -2,8 +2,8 @@
 
 #include "cudacheck/analysis/import_order.h"
 #include "cudacheck/frameworks/registry.h"
-#include "cudacheck/model/driver_link.h"
 #include "cudacheck/model/process.h"
+#include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/probe/probe.h"
 #include "cudacheck/scan/scanner.h"
 #include "cudacheck/target/variants.h"
@@ -28,7 +28,8 @@ static void judge_each(TrialCache *cache, const ConsumerList *consumers, Outcome
             outcome = ARENA_NEW(arena, Outcome);
             outcome->consumer = *consumer;
         } else {
-            LIST_PUSH(arena, &alone, trial_run(cache, (ConsumerList){consumer, 1}, NULL));
+            LIST_PUSH(arena, &alone,
+                      trial_run(cache, (ConsumerList){.items = consumer, .count = 1}, NULL));
             outcome = alone.items[alone.count - 1].outcomes.items[0];
         }
         LIST_PUSH(arena, outcomes, outcome);
@@ -62,13 +63,13 @@ static void share_backends_loads(const OutcomeList *outcomes)
 static void judge_consumers(Facts *facts, const RuleContext *context, const ConsumerList *consumers,
                             OutcomeList *outcomes, FindingList *findings)
 {
-    TrialCache cache = {facts, context};
+    TrialCache cache = {.facts = facts, .context = context};
     (context->scenario->imports.count ? judge_imports : judge_each)(&cache, consumers, outcomes,
                                                                     findings);
     share_backends_loads(outcomes);
 }
 
-/* A driver that shows GPUs settles the matter; the kernel's list is for when it does not. */
+/* From the driver if it starts, and otherwise from the list that Linux has. */
 static void learn_gpus(Arena *arena, Machine *machine, const DriverUse *driver)
 {
     if (driver_use_works(driver)) {
@@ -79,7 +80,8 @@ static void learn_gpus(Arena *arena, Machine *machine, const DriverUse *driver)
     }
 }
 
-/* The driver's copy is in use, and so trusted, only if something here is built for CUDA. */
+/* A library that the job loads may be probed whoever wrote it. The job loads libcuda only if
+ * something here is built for CUDA. */
 static void probe_driver_in_use(Facts *facts, const ConsumerList *consumers,
                                 const LibraryCopy *libcuda)
 {
@@ -91,7 +93,8 @@ static void probe_driver_in_use(Facts *facts, const ConsumerList *consumers,
 
 static Analysis analyse_as_given(Facts *facts, const Scenario *scenario)
 {
-    Analysis analysis = {facts, scenario, machine_inspect(facts->arena, scenario)};
+    Analysis analysis = {
+        .facts = facts, .scenario = scenario, .machine = machine_inspect(facts->arena, scenario)};
     const LibraryCopy *libcuda = process_plain_load(facts, scenario, LIBCUDA);
     if (driver_use_can_be_asked(&analysis.machine, libcuda))
         gpu_probe_begin(facts, libcuda, &scenario->variables);
@@ -102,14 +105,18 @@ static Analysis analyse_as_given(Facts *facts, const Scenario *scenario)
     const ConsumerList consumers = registry_consumers(facts, scenario);
     probe_driver_in_use(facts, &consumers, libcuda);
     if (libcuda)
-        probe_settle(facts);
+        probe_wait(facts);
     analysis.driver = driver_use_of(facts, scenario, &analysis.machine, libcuda);
     learn_gpus(facts->arena, &analysis.machine, &analysis.driver);
 
-    const RuleContext context = {facts->arena,      facts,      scenario,
-                                 &analysis.machine, &consumers, &analysis.driver};
+    const RuleContext context = {.arena = facts->arena,
+                                 .facts = facts,
+                                 .scenario = scenario,
+                                 .machine = &analysis.machine,
+                                 .consumers = &consumers,
+                                 .driver = &analysis.driver};
     judge_consumers(facts, &context, &consumers, &analysis.outcomes, &analysis.findings);
-    probe_settle(facts);
+    probe_wait(facts);
     rules_judge_scenario(&context, &analysis.outcomes, &analysis.findings);
     findings_sort(&analysis.findings);
     return analysis;

@@ -15,7 +15,7 @@ const char *ignore_parse(Arena *arena, const char *text, IgnoreList *rules)
             const bool is_file = strpbrk(word, "./");
             if (!is_file && (consumer || strchr(word, '-')))
                 return word;
-            rule = (IgnoreRule){CODE_COUNT, item};
+            rule = (IgnoreRule){.code = CODE_COUNT, .consumer = item};
         }
         LIST_PUSH(arena, rules, rule);
     }

@@ -102,7 +102,7 @@ void import_order_try_pairs(TrialCache *cache, const TrialList *alone, FindingLi
                 !(could_displace(arena, first, second) || could_displace(arena, second, first)))
                 continue;
             const Consumer *pair[] = {first->consumers.items[0], second->consumers.items[0]};
-            const Trial trial = trial_run(cache, (ConsumerList){pair, 2}, NULL);
+            const Trial trial = trial_run(cache, (ConsumerList){.items = pair, .count = 2}, NULL);
             const Finding *failure = findings_first_error(&trial.findings, NULL);
             if (failure)
                 report_order(cache, &trial, failure, findings);
@@ -117,7 +117,7 @@ FindingList import_order_explain(TrialCache *cache, const Trial *trial)
         Finding *finding = *item;
         const Consumer *victim = finding->hints.consumer;
         if (finding->severity == SEVERITY_ERROR && trial->consumers.count > 1 &&
-            works(cache, (ConsumerList){&victim, 1}, NULL))
+            works(cache, (ConsumerList){.items = &victim, .count = 1}, NULL))
             report_order(cache, trial, finding, &findings);
         else
             findings_add(cache->facts->arena, &findings, finding);
@@ -134,7 +134,7 @@ static bool misses_what_is_installed(const Finding *finding)
 static bool works_after(TrialCache *cache, const Consumer *first, const Consumer *consumer)
 {
     const Consumer *pair[] = {first, consumer};
-    const Trial trial = trial_run(cache, (ConsumerList){pair, 2}, NULL);
+    const Trial trial = trial_run(cache, (ConsumerList){.items = pair, .count = 2}, NULL);
     LIST_EACH (fault, &trial.outcomes.items[1]->faults)
         if (!fault->is_partial)
             return false;
@@ -152,7 +152,7 @@ static void offer_import(TrialCache *cache, const Trial *trial, Finding *finding
         return;
     const char *summary = str_format(arena, "import %s before %s: %s loads NVIDIA's wheels", name,
                                      consumer->name, name);
-    LIST_PUSH(arena, &finding->fixes, (Fix){summary, .is_checked = true});
+    LIST_PUSH(arena, &finding->fixes, (Fix){.summary = summary, .is_checked = true});
     if (!scenario->imports.count)
         finding->severity = SEVERITY_WARNING;
 }

@@ -96,6 +96,6 @@ void *arena_alloc(Arena *arena, size_t size)
 void arena_defer(Arena *arena, void (*release)(void *), void *resource)
 {
     Deferred *call = ARENA_NEW(arena, Deferred);
-    *call = (Deferred){arena->deferred, release, resource};
+    *call = (Deferred){.older = arena->deferred, .release = release, .resource = resource};
     arena->deferred = call;
 }

@@ -1,8 +1,7 @@
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/fix/advice.h"
-#include "cudacheck/report/github.h"
 #include "cudacheck/report/json.h"
-#include "cudacheck/report/markdown.h"
+#include "cudacheck/report/markup.h"
 #include "cudacheck/report/text.h"
 #include "cudacheck/system/self.h"
 
@@ -38,5 +37,8 @@ static int run(const Invocation *invocation)
     return command_print(render(invocation, &analysis), exit_status);
 }
 
-const Command command_check = {"check", NULL, "check every framework, or each FILE (the default)",
-                               run, .formats = PRINTS_ANY_FORMAT};
+const Command command_check = {.name = "check",
+                               .argument_name = NULL,
+                               .help = "check every framework, or each FILE (the default)",
+                               .run = run,
+                               .formats = PRINTS_ANY_FORMAT};

@@ -18,8 +18,8 @@ CheckedFix checked_fix_find(const Invocation *invocation)
                                            severity_name(finding->severity),
                                            code_name(finding->code), finding->summary));
     }
-    return (CheckedFix){fix_search_changes(&search, change),
-                        analysis_status(change->analysis, NULL)};
+    return (CheckedFix){.changes = fix_search_changes(&search, change),
+                        .remaining = analysis_status(change->analysis, NULL)};
 }
 
 const char *checked_fix_apply_run(Facts *facts, const StringList *command_line, Scenario *scenario)

@@ -1,6 +1,7 @@
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/diff/reader.h"
-#include "cudacheck/report/diff_report.h"
+#include "cudacheck/report/json.h"
+#include "cudacheck/report/text.h"
 #include "cudacheck/system/input.h"
 
 static int run(const Invocation *invocation)
@@ -13,7 +14,7 @@ static int run(const Invocation *invocation)
     if (strings_contain(&options->words, "-") && input_is_terminal())
         return command_complain(arena, "diff - reads a pipe, as in: "
                                        "srun --label cudacheck --json | cudacheck diff -");
-    Fleet fleet = {arena};
+    Fleet fleet = {.arena = arena};
     for (size_t i = 0; i < options->words.count; i++)
         reader_add(&fleet, options->words.items[i], i);
     fleet_compare(&fleet);
@@ -34,6 +35,9 @@ static int run(const Invocation *invocation)
     return command_print(page.text.bytes, statuses[verdict]);
 }
 
-const Command command_diff = {
-    "diff", "REPORT...|-",      "compare JSON reports: two machines, or a cluster's nodes",
-    run,    .words = WORDS_ALL, .finds_own_target = true};
+const Command command_diff = {.name = "diff",
+                              .argument_name = "REPORT...|-",
+                              .help = "compare JSON reports: two machines, or a cluster's nodes",
+                              .run = run,
+                              .words = WORDS_ALL,
+                              .finds_own_target = true};

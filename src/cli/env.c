@@ -1,6 +1,5 @@
 #include "cudacheck/cli/checked_fix.h"
 #include "cudacheck/fix/edit.h"
-#include "cudacheck/fix/shell.h"
 #include "cudacheck/system/self.h"
 
 /* $SHELL names the login shell, which need not be the one that will read these lines. */
@@ -32,9 +31,10 @@ static int run(const Invocation *invocation)
     return command_print(lines.bytes, command_exit_status(invocation, fix.remaining));
 }
 
-const Command command_env = {"env",
-                             NULL,
-                             "shell lines that apply the checked fix: eval \"$(cudacheck env)\"",
-                             run,
-                             .formats = PRINTS_TEXT,
-                             .starts_new_process = true};
+const Command command_env = {
+    .name = "env",
+    .argument_name = NULL,
+    .help = "shell lines that apply the checked fix: eval \"$(cudacheck env)\"",
+    .run = run,
+    .formats = PRINTS_TEXT,
+    .starts_new_process = true};

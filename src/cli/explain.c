@@ -2,7 +2,8 @@
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/explain/causes.h"
 #include "cudacheck/fix/advice.h"
-#include "cudacheck/report/explanation.h"
+#include "cudacheck/report/json.h"
+#include "cudacheck/report/text.h"
 #include "cudacheck/system/input.h"
 
 #include <errno.h>
@@ -20,7 +21,7 @@ static const char *convert_utf16(Arena *arena, FileBytes *text)
     if (encoding && !utf16_append(&utf8, encoding, text->bytes, &text->size))
         return "the input is " UTF16_UNSUPPORTED;
     if (encoding)
-        *text = (FileBytes){utf8.bytes, utf8.length};
+        *text = (FileBytes){.bytes = utf8.bytes, .size = utf8.length};
     return NULL;
 }
 
@@ -29,7 +30,7 @@ static const char *read_text(Arena *arena, const StringList *words, FileBytes *t
 {
     if (words->count > 1 || !str_equal(words->items[0], "-")) {
         const char *joined = strings_join(arena, words, " ");
-        *text = (FileBytes){joined, strlen(joined)};
+        *text = (FileBytes){.bytes = joined, .size = strlen(joined)};
         return NULL;
     }
     if (input_is_terminal())
@@ -87,6 +88,9 @@ static int run(const Invocation *invocation)
     return print(invocation, &recognition, &analysis);
 }
 
-const Command command_explain = {
-    "explain", "CODE|TEXT|-",      "a finding code, or a pasted error or log, in plain words",
-    run,       .words = WORDS_ALL, .finds_own_target = true};
+const Command command_explain = {.name = "explain",
+                                 .argument_name = "CODE|TEXT|-",
+                                 .help = "a finding code, or a pasted error or log, in plain words",
+                                 .run = run,
+                                 .words = WORDS_ALL,
+                                 .finds_own_target = true};

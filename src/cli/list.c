@@ -12,5 +12,7 @@ static int run(const Invocation *invocation)
     return command_print(page.text.bytes, EXIT_FINE);
 }
 
-const Command command_list = {"list", NULL, "every toolkit and library found, and who uses it",
-                              run};
+const Command command_list = {.name = "list",
+                              .argument_name = NULL,
+                              .help = "every toolkit and library found, and who uses it",
+                              .run = run};

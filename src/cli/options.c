@@ -208,7 +208,10 @@ static const struct Option *find_option(const char *name)
 /* Takes the option at `*cursor`, and its value. */
 static const char *take_option(Arena *arena, char ***cursor, Options *options)
 {
-    Parser parser = {arena, options, str_until(arena, **cursor, "="), str_after(**cursor, "=")};
+    Parser parser = {.arena = arena,
+                     .options = options,
+                     .name = str_until(arena, **cursor, "="),
+                     .value = str_after(**cursor, "=")};
     const struct Option *option = find_option(parser.name);
     if (!option)
         return str_format(arena, "unknown option '%s'; see cudacheck --help", parser.name);
@@ -284,8 +287,10 @@ const char *options_parse(Arena *arena, int count, char **arguments, const Varia
                           options->command->argument_name);
     if ((complaint = check_format(arena, options)))
         return complaint;
-    return set_ignored(&(Parser){arena, options, "CUDACHECK_IGNORE",
-                                 variables_get(variables, "CUDACHECK_IGNORE")});
+    return set_ignored(&(Parser){.arena = arena,
+                                 .options = options,
+                                 .name = "CUDACHECK_IGNORE",
+                                 .value = variables_get(variables, "CUDACHECK_IGNORE")});
 }
 
 static void add_help_line(Text *help, const char *first, const char *second, const char *meaning)

@@ -66,11 +66,11 @@ static int run(const Invocation *invocation)
     return error == ENOENT ? EXIT_RUN_NOT_FOUND : EXIT_RUN_CANNOT_EXECUTE;
 }
 
-const Command command_run = {"run",
-                             "COMMAND...",
-                             "execute the command with the checked fix applied",
-                             run,
-                             WORDS_COMMAND,
+const Command command_run = {.name = "run",
+                             .argument_name = "COMMAND...",
+                             .help = "execute the command with the checked fix applied",
+                             .run = run,
+                             .words = WORDS_COMMAND,
                              .finds_own_target = true,
                              .formats = PRINTS_TEXT,
                              .starts_new_process = true};

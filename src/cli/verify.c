@@ -1,6 +1,7 @@
-#include "cudacheck/report/verify.h"
 #include "cudacheck/base/escape.h"
 #include "cudacheck/cli/commands.h"
+#include "cudacheck/report/json.h"
+#include "cudacheck/report/text.h"
 #include "cudacheck/system/self.h"
 #include "cudacheck/target/variants.h"
 
@@ -38,7 +39,7 @@ static VerificationList verify_with_progress(const Invocation *invocation, const
     const Options *options = invocation->options;
     const bool shows_progress = self_complains_to_terminal() && !options->is_quiet &&
                                 !str_equal(variables_get(invocation->variables, "TERM"), "dumb");
-    Progress progress = {invocation->arena};
+    Progress progress = {.arena = invocation->arena};
     const Experiment experiment = {.timeout_seconds = options->has_timeout
                                                           ? options->timeout_seconds
                                                           : DEFAULT_TIMEOUT_SECONDS,
@@ -90,6 +91,9 @@ static int run(const Invocation *given)
     return command_print(page.text.bytes, exit_status);
 }
 
-const Command command_verify = {"verify", NULL,
-                                "really import each framework, and compare with the prediction",
-                                run, .starts_new_process = true};
+const Command command_verify = {.name = "verify",
+                                .argument_name = NULL,
+                                .help =
+                                    "really import each framework, and compare with the prediction",
+                                .run = run,
+                                .starts_new_process = true};

@@ -15,5 +15,7 @@ static int run(const Invocation *invocation)
     return command_print(page.text.bytes, exit_status);
 }
 
-const Command command_why = {"why", "LIBRARY", "the linker's search for cudnn, libcudnn.so.9, ...",
-                             run};
+const Command command_why = {.name = "why",
+                             .argument_name = "LIBRARY",
+                             .help = "the linker's search for cudnn, libcudnn.so.9, ...",
+                             .run = run};

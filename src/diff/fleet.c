@@ -14,7 +14,8 @@ bool label_is_task(const char *label)
 
 void fleet_add_bad(Fleet *fleet, Source source, const char *problem)
 {
-    LIST_PUSH(fleet->arena, &fleet->bad, (BadReport){source, str_copy(fleet->arena, problem)});
+    LIST_PUSH(fleet->arena, &fleet->bad,
+              (BadReport){.source = source, .problem = str_copy(fleet->arena, problem)});
 }
 
 static Group *group_for(Fleet *fleet, Arena *scratch, const Profile *profile)
@@ -33,7 +34,9 @@ static Group *group_for(Fleet *fleet, Arena *scratch, const Profile *profile)
 static Member member_of(Arena *arena, const cJSON *report, Source source)
 {
     const char *host = cJSON_GetStringValue(json_member(report, "host"));
-    Member member = {str_is_set(host) ? str_copy(arena, host) : NULL, source.text, source};
+    Member member = {.host = str_is_set(host) ? str_copy(arena, host) : NULL,
+                     .name = source.text,
+                     .source = source};
     /* pdsh's name for a host is the one that the user typed, and holds inside a container. */
     if (*source.label && !label_is_task(source.label))
         member.name = source.label;
@@ -122,7 +125,8 @@ static void name_hosts(Fleet *fleet)
 static bool is_comparable(const Trait *trait, const Profile *other)
 {
     return trait->kind != TRAIT_LIBRARY ||
-           profile_value(other, &(Trait){TRAIT_CONSUMER, trait->consumer, ""});
+           profile_value(other,
+                         &(Trait){.kind = TRAIT_CONSUMER, .name = trait->consumer, .consumer = ""});
 }
 
 static int compare_contrasts(const void *left, const void *right)
@@ -135,12 +139,13 @@ static void contrast(Arena *arena, Group *group, const Profile *reference)
     LIST_EACH (trait, &group->profile) {
         const char *usual = profile_value(reference, trait);
         if (!str_equal(trait->value, usual) && is_comparable(trait, reference))
-            LIST_PUSH(arena, &group->contrasts, (Contrast){*trait, usual});
+            LIST_PUSH(arena, &group->contrasts, (Contrast){.trait = *trait, .reference = usual});
     }
     LIST_EACH (trait, reference)
         if (!profile_value(&group->profile, trait) && is_comparable(trait, &group->profile))
             LIST_PUSH(arena, &group->contrasts,
-                      (Contrast){{trait->kind, trait->name, trait->consumer}, trait->value});
+                      (Contrast){.trait = {trait->kind, trait->name, trait->consumer},
+                                 .reference = trait->value});
     if (group->contrasts.count)
         qsort(group->contrasts.items, group->contrasts.count, sizeof(Contrast), compare_contrasts);
 }

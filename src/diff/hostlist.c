@@ -26,9 +26,11 @@ static Host take_apart(Arena *arena, const char *name)
     while (start && isdigit((unsigned char)name[start - 1]))
         start--;
     if (start == end || end - start > MOST_DIGITS || strpbrk(name, " [],"))
-        return (Host){name, "", ""};
-    return (Host){str_slice(arena, name, start), str_slice(arena, name + start, end - start),
-                  name + end, strtol(name + start, NULL, 10)};
+        return (Host){.prefix = name, .digits = "", .suffix = ""};
+    return (Host){.prefix = str_slice(arena, name, start),
+                  .digits = str_slice(arena, name + start, end - start),
+                  .suffix = name + end,
+                  .number = strtol(name + start, NULL, 10)};
 }
 
 static int compare_families(const Host *left, const Host *right)

@@ -1,11 +1,9 @@
 #include "cudacheck/diff/profile.h"
 
-#include "cudacheck/analysis/schema.h"
+#include "cudacheck/analysis/analysis.h"
 #include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/base/str.h"
 #include "cudacheck/base/text.h"
-#include "cudacheck/nvidia/gpus.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +41,10 @@ static const char *optional(const cJSON *object, const char *key)
     return cJSON_GetStringValue(json_member(object, key));
 }
 
-static void add(Reader *reader, Trait trait)
+static void add(Reader *reader, TraitKind kind, const char *name, const char *consumer,
+                const char *value)
 {
+    const Trait trait = {.kind = kind, .name = name, .consumer = consumer, .value = value};
     LIST_PUSH(reader->arena, &reader->traits, trait);
 }
 
@@ -105,32 +105,31 @@ static void add_consumer(Reader *reader, const cJSON *consumer)
 {
     /* A FILE argument is named as it was typed. */
     const char *name = path_name(string_or(reader, consumer, "name", NULL));
-    add(reader, (Trait){TRAIT_CONSUMER, name, "", describe_consumer(reader, consumer)});
+    add(reader, TRAIT_CONSUMER, name, "", describe_consumer(reader, consumer));
     const cJSON *loads = required(reader, consumer, "loads", cJSON_Array);
     const cJSON *load = NULL;
     cJSON_ArrayForEach(load, loads)
     {
         const bool is_found = *string_or(reader, load, "path", "");
-        add(reader,
-            (Trait){TRAIT_LIBRARY, string_or(reader, load, "name", NULL), name,
-                    string_or(reader, load, "version", is_found ? UNKNOWN_VERSION : "not found")});
+        add(reader, TRAIT_LIBRARY, string_or(reader, load, "name", NULL), name,
+            string_or(reader, load, "version", is_found ? UNKNOWN_VERSION : "not found"));
     }
 }
 
 static void add_traits(Reader *reader, const cJSON *report)
 {
     const cJSON *driver = required(reader, report, "driver", cJSON_Object | cJSON_NULL);
-    add(reader, (Trait){TRAIT_DRIVER, "", "", describe_driver(reader, driver)});
+    add(reader, TRAIT_DRIVER, "", "", describe_driver(reader, driver));
     const cJSON *gpus = required(reader, report, "gpus", cJSON_Array | cJSON_NULL);
-    add(reader, (Trait){TRAIT_GPUS, "", "", describe_gpus(reader, gpus)});
+    add(reader, TRAIT_GPUS, "", "", describe_gpus(reader, gpus));
 
     const cJSON *consumers = required(reader, report, "consumers", cJSON_Array);
     const cJSON *findings = required(reader, report, "findings", cJSON_Array);
     const cJSON *item = NULL;
     cJSON_ArrayForEach(item, consumers) add_consumer(reader, item);
     cJSON_ArrayForEach(item, findings) if (!cJSON_IsTrue(json_member(item, "ignored")))
-        add(reader, (Trait){TRAIT_FINDING, string_or(reader, item, "code", NULL), "",
-                            string_or(reader, item, "severity", NULL)});
+        add(reader, TRAIT_FINDING, string_or(reader, item, "code", NULL), "",
+            string_or(reader, item, "severity", NULL));
 }
 
 int trait_compare(const Trait *left, const Trait *right)
@@ -181,7 +180,7 @@ const char *profile_read(Arena *arena, const cJSON *report, Profile *profile)
     if (!cJSON_HasObjectItem(report, "consumers") && !cJSON_HasObjectItem(report, "findings"))
         return "not the report of a check; make it with cudacheck --json";
 
-    Reader reader = {arena};
+    Reader reader = {.arena = arena};
     add_traits(&reader, report);
     if (reader.fault)
         return str_format(arena, "a key \"%s\" is missing or has the wrong type", reader.fault);
@@ -191,11 +190,15 @@ const char *profile_read(Arena *arena, const cJSON *report, Profile *profile)
 
 Profile profile_copy(Arena *arena, const Profile *profile)
 {
-    Profile copy = {arena_alloc(arena, profile->count * sizeof(Trait)), 0, profile->count};
+    Profile copy = {.items = arena_alloc(arena, profile->count * sizeof(Trait)),
+                    .count = 0,
+                    .capacity = profile->count};
     LIST_EACH (trait, profile)
         LIST_PUSH(arena, &copy,
-                  (Trait){trait->kind, str_copy(arena, trait->name),
-                          str_copy(arena, trait->consumer), str_copy(arena, trait->value)});
+                  (Trait){.kind = trait->kind,
+                          .name = str_copy(arena, trait->name),
+                          .consumer = str_copy(arena, trait->consumer),
+                          .value = str_copy(arena, trait->value)});
     return copy;
 }
 

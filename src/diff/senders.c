@@ -66,8 +66,10 @@ static Sender *sender_for(Senders *senders, const char *label)
 
 static Source whole_input(const Senders *senders)
 {
-    return (Source){senders->file ? senders->file : "standard input", senders->input, "",
-                    senders->line};
+    return (Source){.text = senders->file ? senders->file : "standard input",
+                    .input = senders->input,
+                    .label = "",
+                    .line = senders->line};
 }
 
 static Source source_of(const Senders *senders, const Sender *sender)
@@ -80,7 +82,8 @@ static Source source_of(const Senders *senders, const Sender *sender)
                           senders->file ? " in " : "", senders->file ? senders->file : "");
     if (sender->report_count || (!*label && !senders->file))
         text = str_format(arena, "%s, line %zu", text, sender->first_line);
-    return (Source){text, senders->input, label, sender->first_line};
+    return (Source){
+        .text = text, .input = senders->input, .label = label, .line = sender->first_line};
 }
 
 /* Ends the report at hand: a good one if `problem` is NULL. */

@@ -74,8 +74,9 @@ static Version packed_cublas(long number)
 
 static Version packed_math(long number)
 {
-    return (Version){VERSION_PATCH,
-                     {(int)(number / 1000), (int)(number % 1000 / 100), (int)(number % 100)}};
+    return (Version){
+        .depth = VERSION_PATCH,
+        .part = {(int)(number / 1000), (int)(number % 1000 / 100), (int)(number % 100)}};
 }
 
 void decode_jax_library(Arena *arena, Match *match)

@@ -12,8 +12,9 @@ static const Message messages[] = {
      "but source was compiled with {built-cudnn} (compatibility version",
      "This is TensorFlow 1.7 or older, which takes only the cuDNN major and minor that it was "
      "built for.",
-     "Install that cuDNN ahead of the other, or move to a later TensorFlow.", CAUSE(CUDNN_MISMATCH),
-     "tensorflow", "cudnn", .decode = decode_exact_cudnn},
+     "Install that cuDNN ahead of the other, or move to a later TensorFlow.",
+     .causes = CAUSE(CUDNN_MISMATCH), .consumers = "tensorflow", .library = "cudnn",
+     .decode = decode_exact_cudnn},
     {"cudnn-refused-by-xla",
      "Loaded runtime CuDNN library: {loaded-cudnn} but source was compiled with: {built-cudnn}|"
      "Loaded runtime CuDNN library: {loaded-cudnn}|Loaded runtime CuDNN library|"
@@ -24,7 +25,7 @@ static const Message messages[] = {
      "later.",
      "Install a fitting cuDNN, or let one that is installed be found first. Often torch has pinned "
      "an older one in the same environment.",
-     CAUSES_WRONG_CUDNN, XLA, "cudnn", .decode = decode_cudnn},
+     .causes = CAUSES_WRONG_CUDNN, .consumers = XLA, .library = "cudnn", .decode = decode_cudnn},
     {"cudnn-refused-by-torch",
      "cuDNN version incompatibility: PyTorch was compiled against ({built}, {built}, {built}) but "
      "found runtime version ({loaded}, {loaded}, {loaded})|"
@@ -34,28 +35,31 @@ static const Message messages[] = {
      "PyTorch takes a cuDNN of the major that it was built for, and of that minor or later. It "
      "brings its own, so another has got in first.",
      "Take the other cuDNN off LD_LIBRARY_PATH, or import torch before the package that loads it.",
-     CAUSES_WRONG_CUDNN, "torch", "cudnn", .decode = decode_cudnn},
+     .causes = CAUSES_WRONG_CUDNN, .consumers = "torch", .library = "cudnn",
+     .decode = decode_cudnn},
     {"no-dnn-library",
      "DNN library is not found|DNN library initialization failed|No DNN in stream executor|"
      "Failed to get convolution algorithm",
      "TensorFlow or JAX could not start cuDNN. The reason is in an earlier line of the log.",
      "Explain the whole log. If it shows nothing else, the GPU's memory may be full.",
-     CAUSES_WRONG_CUDNN | CAUSES_NO_LIBRARY | CAUSE(GPU_UNSUPPORTED), XLA, "cudnn"},
+     .causes = CAUSES_WRONG_CUDNN | CAUSES_NO_LIBRARY | CAUSE(GPU_UNSUPPORTED), .consumers = XLA,
+     .library = "cudnn"},
 
     {"tensorflow-skips-gpu", "Cannot dlopen some GPU libraries|Skipping registering GPU devices",
      "One of the CUDA libraries that TensorFlow needs did not load, so it runs on the CPU. From "
      "2.12 on it does not say which.",
      "Install tensorflow[and-cuda], or put the libraries' folders on LD_LIBRARY_PATH.",
-     CAUSES_NO_LIBRARY, "tensorflow"},
+     .causes = CAUSES_NO_LIBRARY, .consumers = "tensorflow"},
     {"tensorflow-no-runtime", "Could not find cuda drivers",
      "Despite its words, this is about the CUDA runtime (libcudart), not the driver. It does no "
      "harm on a machine without a GPU.",
      "Install tensorflow[and-cuda], or put the runtime's folder on LD_LIBRARY_PATH.",
-     CAUSES_NO_LIBRARY, "tensorflow", "cudart"},
+     .causes = CAUSES_NO_LIBRARY, .consumers = "tensorflow", .library = "cudart"},
     {"tensorflow-lists-no-gpu", "list_physical_devices('GPU') returns|Num GPUs Available: 0",
      "TensorFlow sees no GPU: it is a CPU build, or lacks a library or the driver.",
      "Explain the lines that it prints at import.",
-     CAUSE(CPU_ONLY_BUILD) | CAUSES_NO_LIBRARY | CAUSES_NO_DRIVER, "tensorflow"},
+     .causes = CAUSE(CPU_ONLY_BUILD) | CAUSES_NO_LIBRARY | CAUSES_NO_DRIVER,
+     .consumers = "tensorflow"},
 
     {"torch-driver-too-old",
      "The NVIDIA driver on your system is too old (found version {loaded})|"
@@ -63,56 +67,58 @@ static const Message messages[] = {
      "torch was built for a later CUDA than the driver runs.",
      "Install the same torch in its build for an older CUDA, which needs no root; or a newer "
      "driver.",
-     CAUSE(DRIVER_TOO_OLD), "torch", .decode = decode_old_driver},
+     .causes = CAUSE(DRIVER_TOO_OLD), .consumers = "torch", .decode = decode_old_driver},
     {"torch-no-driver", "Found no NVIDIA driver",
      "torch could not load libcuda.so.1, which comes with the driver and is in no wheel or "
      "toolkit.",
      "Install the driver, or give the container or batch job a GPU.",
-     CAUSE(DRIVER_MISSING) | CAUSE(DRIVER_STUB) | CAUSE(LIBRARY_BROKEN), "torch", "cuda"},
+     .causes = CAUSE(DRIVER_MISSING) | CAUSE(DRIVER_STUB) | CAUSE(LIBRARY_BROKEN),
+     .consumers = "torch", .library = "cuda"},
     {"torch-architecture",
      "sm_{loaded} is not compatible with the current PyTorch installation|"
      "is not compatible with the current PyTorch installation|PyTorch no longer supports this GPU",
      "This build of torch has no code for the GPU, so its first kernel will fail.",
      "For a new GPU, install a build for a later CUDA; for an old one, a build for an earlier "
      "CUDA.",
-     CAUSE(GPU_UNSUPPORTED), "torch", .decode = decode_architecture},
+     .causes = CAUSE(GPU_UNSUPPORTED), .consumers = "torch", .decode = decode_architecture},
     {"torch-cpu-build", "Torch not compiled with CUDA enabled",
      "The torch that was imported is a CPU build.", "Install a CUDA build in its place.",
-     CAUSE(CPU_ONLY_BUILD) | CAUSE(PACKAGE_SHADOWED), "torch"},
+     .causes = CAUSE(CPU_ONLY_BUILD) | CAUSE(PACKAGE_SHADOWED), .consumers = "torch"},
     {"torch-wheel-missing", "not found in the system path",
      "One of NVIDIA's wheels that torch preloads is not on sys.path.",
-     "Reinstall torch with its dependencies.", CAUSES_NO_LIBRARY, "torch", .is_follow_on = true},
+     "Reinstall torch with its dependencies.", .causes = CAUSES_NO_LIBRARY, .consumers = "torch",
+     .is_follow_on = true},
     {"nvcc-other-major",
      "The detected CUDA version ({loaded}) mismatches the version that was used to compile PyTorch "
      "({built})|"
      "mismatches the version that was used to compile",
      "torch refuses to build an extension with the nvcc of another CUDA major. Running torch is "
      "not affected.",
-     "Set CUDA_HOME to a toolkit of torch's CUDA.", CAUSE(COMPILER_MISMATCH), "torch",
-     .decode = decode_other_cuda},
+     "Set CUDA_HOME to a toolkit of torch's CUDA.", .causes = CAUSE(COMPILER_MISMATCH),
+     .consumers = "torch", .decode = decode_other_cuda},
     {"torchvision-other-cuda",
      "PyTorch and torchvision were compiled with different CUDA{*}CUDA Version={built} and "
      "torchvision has CUDA Version={loaded}|"
      "PyTorch and torchvision were compiled with different CUDA",
      "torchvision must be built for the same CUDA as torch.",
-     "Reinstall both together, from one index or channel.", CAUSE(COMPANION_MISMATCH),
-     "torchvision", .decode = decode_other_cuda},
+     "Reinstall both together, from one index or channel.", .causes = CAUSE(COMPANION_MISMATCH),
+     .consumers = "torchvision", .decode = decode_other_cuda},
     {"torchaudio-other-cuda",
      "PyTorch and TorchAudio were compiled with different CUDA{*}CUDA version {built} whereas "
      "TorchAudio has CUDA version {loaded}|"
      "PyTorch and TorchAudio were compiled with different CUDA",
      "torchaudio must be built for the same CUDA as torch.",
-     "Reinstall both together, from one index or channel.", CAUSE(COMPANION_MISMATCH), "torchaudio",
-     .decode = decode_other_cuda},
+     "Reinstall both together, from one index or channel.", .causes = CAUSE(COMPANION_MISMATCH),
+     .consumers = "torchaudio", .decode = decode_other_cuda},
     {"torchaudio-not-loaded", "OSError: {*}/torchaudio/lib/libtorchaudio.so",
      "torchaudio's native module did not load, as it was built for another torch.",
      "Reinstall both together, from one index or channel.",
-     CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, "torchaudio"},
+     .causes = CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, .consumers = "torchaudio"},
     {"torchvision-not-loaded",
      "operator torchvision::nms does not exist|Couldn't load custom C++ ops",
      "torchvision's native module did not load, as it was built for another torch.",
      "Reinstall both together, from one index or channel.",
-     CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, "torchvision"},
+     .causes = CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, .consumers = "torchvision"},
 
     {"jax-library-too-old",
      "Found {name} version {loaded}, but JAX was built against version {built}|"
@@ -120,12 +126,12 @@ static const Message messages[] = {
      "Outdated {name} installation found|but JAX was built against version",
      "JAX refuses a CUDA library that is older than it wants, and runs on the CPU.",
      "Upgrade JAX's NVIDIA wheels, or take the old toolkit off LD_LIBRARY_PATH.",
-     CAUSE(RUNTIME_MISMATCH) | CAUSE(CUDNN_MISMATCH) | CAUSE(IMPORT_ORDER), "jax",
-     .decode = decode_jax_floor},
+     .causes = CAUSE(RUNTIME_MISMATCH) | CAUSE(CUDNN_MISMATCH) | CAUSE(IMPORT_ORDER),
+     .consumers = "jax", .decode = decode_jax_floor},
     {"jax-library-not-loaded", "Unable to load {name}. Is it installed?",
      "JAX could not load a CUDA library, and runs on the CPU.",
-     "Install JAX with its NVIDIA wheels, as in jax[cuda12].", CAUSES_NO_LIBRARY, "jax",
-     .decode = decode_jax_library},
+     "Install JAX with its NVIDIA wheels, as in jax[cuda12].", .causes = CAUSES_NO_LIBRARY,
+     .consumers = "jax", .decode = decode_jax_library},
     {"jax-on-cpu",
      "Jax plugin configuration error|CUDA-enabled jaxlib is not installed|"
      "Unable to initialize backend 'cuda'",
@@ -133,38 +139,41 @@ static const Message messages[] = {
      "and failed to start.",
      "Explain the whole log, for the first error. If there is none, install jax[cuda12] or "
      "jax[cuda13].",
-     CAUSE(CPU_ONLY_BUILD) | CAUSE(RUNTIME_MISMATCH) | CAUSES_NO_LIBRARY | CAUSES_NO_DRIVER, "jax"},
+     .causes =
+         CAUSE(CPU_ONLY_BUILD) | CAUSE(RUNTIME_MISMATCH) | CAUSES_NO_LIBRARY | CAUSES_NO_DRIVER,
+     .consumers = "jax"},
     {"ptxas-not-found",
      "Couldn't find a suitable version of ptxas|Couldn't get ptxas|Couldn't invoke ptxas|"
      "Failed to launch ptxas",
      "XLA compiles for the GPU with ptxas, and found none that it can use.",
      "Install the CUDA compiler package (nvidia-cuda-nvcc-cu12, or cuda-nvcc from conda).",
-     CAUSE(COMPILER_MISSING), XLA},
+     .causes = CAUSE(COMPILER_MISSING), .consumers = XLA},
     {"libdevice-not-found", "Can't find libdevice directory|libdevice not found at",
      "XLA did not find nvvm/libdevice, a part of the CUDA compiler. It does not read CUDA_DIR, "
      "although it prints that name.",
      "Install the CUDA compiler package, or set XLA_FLAGS=--xla_gpu_cuda_data_dir= to a toolkit.",
-     CAUSE(COMPILER_MISSING), XLA},
+     .causes = CAUSE(COMPILER_MISSING), .consumers = XLA},
     {"ptxas-too-old",
      "Unsupported .version {built}; current version is|Unsupported .version{*}current version is|"
      "ptxas does not support CC|is not defined for option 'gpu-name'",
      "The ptxas that was found does not know this PTX version or this GPU. One on PATH wins over "
      "pip's.",
-     "Take the other toolkit off PATH, or install a ptxas that fits.", CAUSE(COMPILER_MISMATCH),
-     .decode = decode_ptx},
+     "Take the other toolkit off PATH, or install a ptxas that fits.",
+     .causes = CAUSE(COMPILER_MISMATCH), .decode = decode_ptx},
     {"ptxas-defect",
      "miscompile certain edge cases around clamping|is known to miscompile XLA|"
      "wrong results or a failed compilation",
      "This release of ptxas is known to make wrong code.",
-     "Let a ptxas of CUDA 12.6.3 or later be found first.", CAUSE(KNOWN_BAD_RELEASE), XLA},
+     "Let a ptxas of CUDA 12.6.3 or later be found first.", .causes = CAUSE(KNOWN_BAD_RELEASE),
+     .consumers = XLA},
     {"cudnn-defect",
      "cuDNN 9.10.0 had a binary backward-compatibility issue|caused some multi-GPU matmuls",
      "JAX refuses this cuDNN for a known defect.", "Install cuDNN 9.10.1 or later.",
-     CAUSE(KNOWN_BAD_RELEASE), "jax", "cudnn"},
+     .causes = CAUSE(KNOWN_BAD_RELEASE), .consumers = "jax", .library = "cudnn"},
     {"cublas-defect", "kernels free TMEM buffers multiple times",
      "On Blackwell, this cuBLAS can corrupt data when kernels run side by side.",
-     "Install cuBLAS 13.2 or later, with JAX for CUDA 13.", CAUSE(KNOWN_BAD_RELEASE), "jax",
-     "cublas"},
+     "Install cuBLAS 13.2 or later, with JAX for CUDA 13.", .causes = CAUSE(KNOWN_BAD_RELEASE),
+     .consumers = "jax", .library = "cublas"},
 
     {"onnxruntime-on-cpu",
      "Failed to load library libonnxruntime_providers_cuda.so|"
@@ -173,41 +182,43 @@ static const Message messages[] = {
      "the provider. It does not search pip's NVIDIA wheels.",
      "Call onnxruntime.preload_dlls() first, or import a torch of the same CUDA and cuDNN majors "
      "before it.",
-     CAUSES_NO_LIBRARY, "onnxruntime"},
+     .causes = CAUSES_NO_LIBRARY, .consumers = "onnxruntime"},
     {"onnxruntime-cpu-build", "'CUDAExecutionProvider' is not in available provider names",
      "This is the CPU build of ONNX Runtime. It shares a folder with onnxruntime-gpu, and the "
      "later install overwrites the other.",
      "Uninstall both, then install onnxruntime-gpu.",
-     CAUSE(CPU_ONLY_BUILD) | CAUSE(PACKAGE_OVERWRITTEN), "onnxruntime"},
+     .causes = CAUSE(CPU_ONLY_BUILD) | CAUSE(PACKAGE_OVERWRITTEN), .consumers = "onnxruntime"},
     {"cupy-not-loaded", "Failed to import CuPy",
      "One of CuPy's native modules did not load, usually for want of a library of its CUDA major.",
      "Install the CuPy package for the toolkit that is installed, such as cupy-cuda12x.",
-     CAUSES_NO_LIBRARY | CAUSE(PACKAGE_OVERWRITTEN), "cupy"},
+     .causes = CAUSES_NO_LIBRARY | CAUSE(PACKAGE_OVERWRITTEN), .consumers = "cupy"},
     {"cupy-installed-twice", "multiple CuPy packages are installed",
      "CuPy's packages for different CUDA majors share a folder, and have overwritten each other.",
-     "Uninstall all of them, then install one.", CAUSE(PACKAGE_OVERWRITTEN), "cupy"},
+     "Uninstall all of them, then install one.", .causes = CAUSE(PACKAGE_OVERWRITTEN),
+     .consumers = "cupy"},
     {"ctranslate2-no-cublas", "is not found or cannot be loaded",
      "CTranslate2 opens cuBLAS by name at first use, and neither brings it nor searches pip's "
      "wheels.",
-     "Put the folder of a cuBLAS of its CUDA major on LD_LIBRARY_PATH.", CAUSES_NO_LIBRARY,
-     "ctranslate2", "cublas"},
+     "Put the folder of a cuBLAS of its CUDA major on LD_LIBRARY_PATH.",
+     .causes = CAUSES_NO_LIBRARY, .consumers = "ctranslate2", .library = "cublas"},
     {"ctranslate2-cpu-build", "CTranslate2 package was not compiled with CUDA support",
      "This is a CPU build of CTranslate2.", "Install a CUDA build in its place.",
-     CAUSE(CPU_ONLY_BUILD), "ctranslate2"},
+     .causes = CAUSE(CPU_ONLY_BUILD), .consumers = "ctranslate2"},
     {"paddle-library", "that Paddle depends on is not configured correctly",
      "PaddlePaddle did not find a CUDA library. Older builds ask for names without a version, such "
      "as libcudnn.so, which wheels lack.",
-     "Put a folder that has the named file on LD_LIBRARY_PATH.", CAUSES_NO_LIBRARY, "paddle"},
+     "Put a folder that has the named file on LD_LIBRARY_PATH.", .causes = CAUSES_NO_LIBRARY,
+     .consumers = "paddle"},
     {"bitsandbytes-no-binary",
      "binary not found at|No compatible CUDA binary found|compiled without GPU support|"
      "CUDA SETUP: Setup Failed",
      "bitsandbytes has no binary for torch's CUDA or for BNB_CUDA_VERSION, or could not load it.",
      "Upgrade bitsandbytes, and unset BNB_CUDA_VERSION.",
-     CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, "bitsandbytes"},
+     .causes = CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, .consumers = "bitsandbytes"},
     {"xformers-not-loaded", "xFormers can't load C++/CUDA extensions",
      "xformers was built for another torch or CUDA.",
      "Install the xformers release that goes with this torch.",
-     CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, "xformers"},
+     .causes = CAUSE(COMPANION_MISMATCH) | CAUSES_NO_LIBRARY, .consumers = "xformers"},
     {"triton-no-c-compiler", "Failed to find C compiler",
      "Triton, and so torch.compile, builds a small C module at run time.",
      "Install gcc, or set CC."},
@@ -215,21 +226,23 @@ static const Message messages[] = {
      "libcuda.so cannot found|cannot find -lcuda|No such file or directory: '/sbin/ldconfig'",
      "Triton links a module against libcuda, and looks for it in the linker's cache.",
      "Set TRITON_LIBCUDA_PATH to the driver's folder, or run ldconfig.",
-     CAUSE(COMPILER_MISSING) | CAUSE(DRIVER_MISSING), "torch triton"},
+     .causes = CAUSE(COMPILER_MISSING) | CAUSE(DRIVER_MISSING), .consumers = "torch triton"},
     {"numba-no-compiler", "libNVVM cannot be found|Missing libdevice file",
      "Numba compiles for the GPU with NVVM and libdevice, and did not find them.",
-     "Install numba-cuda[cu12], or set CUDA_HOME to a toolkit.", CAUSE(COMPILER_MISSING), "numba"},
+     "Install numba-cuda[cu12], or set CUDA_HOME to a toolkit.", .causes = CAUSE(COMPILER_MISSING),
+     .consumers = "numba"},
 
     /* Symptoms that cudacheck describes, because nothing is printed. */
     {"install-has-no-effect", "installing or upgrading {*} in the environment changes nothing",
      "Python imports another copy of the package, from the user site or PYTHONPATH.",
-     "Set PYTHONNOUSERSITE=1, or take the folder off PYTHONPATH.", CAUSE(PACKAGE_SHADOWED)},
+     "Set PYTHONNOUSERSITE=1, or take the folder off PYTHONPATH.",
+     .causes = CAUSE(PACKAGE_SHADOWED)},
     {"files-shared",
      "uninstalling either package deletes the files of both|"
      "although the GPU's package is listed as installed|"
      "a crash or a CUDA error at the first use of the library",
      "Two packages have installed the same files.", "Uninstall both, then install one.",
-     CAUSE(PACKAGE_OVERWRITTEN)},
+     .causes = CAUSE(PACKAGE_OVERWRITTEN)},
 };
 
-const MessageTable messages_frameworks = {messages, ARRAY_COUNT(messages)};
+const MessageTable messages_frameworks = {.items = messages, .count = ARRAY_COUNT(messages)};

@@ -45,4 +45,4 @@ static const Message messages[] = {
      .is_harmless = true, .decode = decode_packed},
 };
 
-const MessageTable messages_harmless = {messages, ARRAY_COUNT(messages)};
+const MessageTable messages_harmless = {.items = messages, .count = ARRAY_COUNT(messages)};

@@ -4,7 +4,8 @@
 static const Message messages[] = {
     {"cudnn-part-failed", "Could not load library {library}. Error:",
      "cuDNN could not load one of its parts. The linker's reason follows these words.",
-     "Explain the whole line.", CAUSES_NO_LIBRARY | CAUSE(FAMILY_MIXED), .is_follow_on = true},
+     "Explain the whole line.", .causes = CAUSES_NO_LIBRARY | CAUSE(FAMILY_MIXED),
+     .is_follow_on = true},
     {"library-not-found",
      "{library}: cannot open shared object file|{library}: wrong ELF class|"
      "Could not load dynamic library {library}|Could not load dynamic library|"
@@ -16,13 +17,13 @@ static const Message messages[] = {
      "elsewhere, or only in another major.",
      "Install the library in the major that the name ends in, or add its folder to "
      "LD_LIBRARY_PATH. Never link one major to another.",
-     CAUSES_NO_LIBRARY | CAUSE(IMPORT_ORDER) | CAUSE(COMPANION_MISMATCH),
+     .causes = CAUSES_NO_LIBRARY | CAUSE(IMPORT_ORDER) | CAUSE(COMPANION_MISMATCH),
      .decode = decode_missing_file},
     {"file-not-found", "cannot open shared object file|wrong ELF class",
      "The linker found no usable file for a library. One of the wrong ELF class is 32-bit, and is "
      "passed over.",
      "Install the library that is named before these words, or add its folder to LD_LIBRARY_PATH.",
-     CAUSE(LIBRARY_MISSING) | CAUSE(PACKAGE_DAMAGED), .names_file = true},
+     .causes = CAUSE(LIBRARY_MISSING) | CAUSE(PACKAGE_DAMAGED), .names_file = true},
     {"file-broken",
      "file too short|invalid ELF header|cannot read file data|ELF file data encoding not|"
      "ELF file OS ABI invalid|ELF file ABI version invalid|ELF file version does not match|"
@@ -35,13 +36,13 @@ static const Message messages[] = {
      "stops there, even if a good copy comes later.",
      "Delete or reinstall that file. An empty libcuda in a container image is left over from a "
      "build under NVIDIA's runtime.",
-     CAUSE(LIBRARY_BROKEN) | CAUSE(PACKAGE_DAMAGED), .names_file = true},
+     .causes = CAUSE(LIBRARY_BROKEN) | CAUSE(PACKAGE_DAMAGED), .names_file = true},
     {"bus-error", "Bus error",
      "The process touched a part of a mapped file that is not there: a library that is cut short, "
      "or shared memory that has run out.",
      "Reinstall what an interrupted download or a full disk has left. In a container, raise "
      "--shm-size.",
-     CAUSE(LIBRARY_BROKEN) | CAUSE(PACKAGE_DAMAGED)},
+     .causes = CAUSE(LIBRARY_BROKEN) | CAUSE(PACKAGE_DAMAGED)},
     {"segment-not-mapped", "failed to map segment from shared object",
      "The library is on a file system mounted noexec, or the process has no address space left.",
      "Move the environment to another file system, or raise ulimit -v."},
@@ -55,31 +56,31 @@ static const Message messages[] = {
      "The nvJitLink that loaded is older than the cuSPARSE that calls it. All releases of a major "
      "have one file name, so an older toolkit on LD_LIBRARY_PATH easily wins.",
      "Put the folder of the newer nvJitLink first on LD_LIBRARY_PATH, or take the toolkit off it.",
-     CAUSE(SYMBOL_MISSING), .library = "nvJitLink", .decode = decode_nvjitlink},
+     .causes = CAUSE(SYMBOL_MISSING), .library = "nvJitLink", .decode = decode_nvjitlink},
     {"torch-symbol",
      "undefined symbol: _ZN3c10|undefined symbol: _ZNK3c10|undefined symbol: _ZN2at|"
      "undefined symbol: _ZNK2at|undefined symbol: _ZN5torch|undefined symbol: _ZNK5torch|"
      "undefined symbol: _ZN6caffe2",
      "An extension was built for another release of torch, or for torch's other C++ ABI.",
      "Rebuild it against the installed torch, or install the build that was made for it.",
-     CAUSE(SYMBOL_MISSING) | CAUSE(COMPANION_MISMATCH), .names_file = true},
+     .causes = CAUSE(SYMBOL_MISSING) | CAUSE(COMPANION_MISMATCH), .names_file = true},
     {"undefined-symbol",
      "undefined symbol|Inconsistency detected by ld.so|not defined in file {library}",
      "A library lacks a function that another file expects of it. Usually the copy that loaded is "
      "older than the one that the file was built with.",
      "Find the copy that wins with cudacheck why LIBRARY, and put a newer one ahead of it.",
-     CAUSE(SYMBOL_MISSING) | CAUSE(FAMILY_MIXED) | CAUSE(PACKAGE_OVERWRITTEN) |
-         CAUSE(PACKAGE_DAMAGED),
+     .causes = CAUSE(SYMBOL_MISSING) | CAUSE(FAMILY_MIXED) | CAUSE(PACKAGE_OVERWRITTEN) |
+               CAUSE(PACKAGE_DAMAGED),
      .names_file = true},
     {"symbol-version", "not found (required by",
      "A library lacks a version of its interface that another file needs. For GLIBCXX or CXXABI, "
      "an old libstdc++ loaded first; for GLIBC, the system is older than the build.",
      "Let the environment's own libstdc++ load first, or install a build made for this system.",
-     CAUSE(SYMBOL_MISSING) | CAUSE(LIBRARY_BROKEN), .names_file = true},
+     .causes = CAUSE(SYMBOL_MISSING) | CAUSE(LIBRARY_BROKEN), .names_file = true},
     {"start-failed", "error while loading shared libraries|symbol lookup error",
      "The dynamic linker stopped the program, with exit status 127.",
      "Run cudacheck with the program's path, to see each library that it gets.",
      .is_follow_on = true},
 };
 
-const MessageTable messages_linker = {messages, ARRAY_COUNT(messages)};
+const MessageTable messages_linker = {.items = messages, .count = ARRAY_COUNT(messages)};

@@ -134,7 +134,7 @@ Paste paste_read(Arena *arena, const char *bytes, size_t size)
 
     /* A label looks like the rest of a wrapped "libcudnn.so.9: ", unless the first line has one. */
     const bool has_labels = task_label_length(text);
-    Paste paste = {text, arena_alloc(arena, strlen(text) + 1)};
+    Paste paste = {.letters = text, .gaps = arena_alloc(arena, strlen(text) + 1)};
     for (const char *line = text; *line;) {
         const char *end = strchrnul(line, '\n');
         const char *next = *end ? end + 1 : end;

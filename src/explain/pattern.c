@@ -119,11 +119,14 @@ Pattern pattern_compile(Arena *arena, const char *wording)
     Pattern pattern = {.is_whole_text = *wording == '^'};
     const char *first = paste_letters(arena, str_until(arena, wording, "{"));
     pattern.start = *first ? first : "lib";
-    LIST_PUSH(arena, &pattern.steps, (Step){NULL, first, strlen(first)});
+    LIST_PUSH(arena, &pattern.steps,
+              (Step){.slot = NULL, .letters = first, .length = strlen(first)});
     for (const char *rest = wording; (rest = str_after(rest, "{"));) {
         const char *letters = paste_letters(arena, str_until(arena, str_after(rest, "}"), "{"));
         LIST_PUSH(arena, &pattern.steps,
-                  (Step){slot_named(str_until(arena, rest, "}")), letters, strlen(letters)});
+                  (Step){.slot = slot_named(str_until(arena, rest, "}")),
+                         .letters = letters,
+                         .length = strlen(letters)});
     }
     return pattern;
 }

@@ -52,7 +52,7 @@ static void add_wordings(Recogniser *recogniser, const char *wordings, const Mes
         const Pattern pattern = pattern_compile(arena, *text);
         WordingList *list = pattern.is_whole_text ? &recogniser->of_whole_text
                                                   : &recogniser->by_start[bucket_of(pattern.start)];
-        LIST_PUSH(arena, list, (Wording){pattern, message});
+        LIST_PUSH(arena, list, (Wording){.pattern = pattern, .message = message});
     }
 }
 
@@ -86,7 +86,7 @@ static void fill_in(char *value, const char *other)
         memcpy(value, other, PATTERN_VALUE_SIZE);
 }
 
-/* A message's repeats are one sighting with it, and so are its other sentences, which lack some of
+/* A message's repeats are one match with it, and so are its other sentences, which lack some of
  * its values. NULL if there are too many that differ. */
 static Match *match_of(Search *search, const Message *message, const Values *values)
 {
@@ -110,7 +110,7 @@ static Match *match_of(Search *search, const Message *message, const Values *val
         return NULL;
     }
     Match *match = ARENA_NEW(search->arena, Match);
-    *match = (Match){message, *values};
+    *match = (Match){.message = message, .values = *values};
     LIST_PUSH(search->arena, &search->recognition.matches, match);
     return match;
 }
@@ -168,9 +168,9 @@ static void describe(Arena *arena, Match *match)
     match->causes = message->causes;
     match->library = message->library ? nvidia_library_named(message->library) : NULL;
     if (message->error && !message->advice) {
-        char *cure = str_format(arena, "%s.", driver_error(message->error)->cure);
-        *cure = (char)toupper((unsigned char)*cure);
-        match->advice = cure;
+        char *advice = str_format(arena, "%s.", driver_error(message->error)->advice);
+        *advice = (char)toupper((unsigned char)*advice);
+        match->advice = advice;
     }
     if (message->decode)
         message->decode(arena, match);
@@ -195,7 +195,7 @@ static Recognition finish(Arena *arena, const Recognition *found)
 Recognition recognise(const Recogniser *recogniser, const char *bytes, size_t size)
 {
     const Paste paste = paste_read(recogniser->arena, bytes, size);
-    Search search = {recogniser->arena, &paste};
+    Search search = {.arena = recogniser->arena, .paste = &paste};
     take_match(&search, &recogniser->of_whole_text, 0);
     for (size_t at = 0; at < paste.length;) {
         const size_t end =

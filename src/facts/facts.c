@@ -112,5 +112,5 @@ void facts_omit(Facts *facts, const char *path, const char *why)
     LIST_EACH (omission, &facts->omissions)
         if (str_equal(omission->path, path))
             return;
-    LIST_PUSH(facts->arena, &facts->omissions, (Omission){path, why});
+    LIST_PUSH(facts->arena, &facts->omissions, (Omission){.path = path, .why = why});
 }

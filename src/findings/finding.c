@@ -38,7 +38,7 @@ void findings_add(Arena *arena, FindingList *findings, Finding *finding)
             finding->hints = (*known)->hints;
             *known = finding;
         }
-        /* The cure must suit both. */
+        /* One fix must suit both consumers. */
         LIST_UNSHARE(arena, &hints.wanted);
         LIST_EACH (wanted, &finding->hints.wanted)
             LIST_EACH (own, &hints.wanted)
@@ -96,6 +96,13 @@ void finding_add_evidence(Arena *arena, Finding *finding, Evidence evidence)
     LIST_PUSH(arena, &finding->evidence, evidence);
 }
 
+void finding_add_requester(Arena *arena, Finding *finding, const LinkRequest *request)
+{
+    if (request->requester)
+        finding_add_evidence(arena, finding,
+                             (Evidence){.role = EVIDENCE_NEEDS, .path = request->requester->path});
+}
+
 FindingCode finding_code_of(const LinkProblem *problem)
 {
     if (problem->kind == LINK_NOT_FOUND)
@@ -111,7 +118,7 @@ void finding_set_link_problem(Arena *arena, Finding *finding, const LinkProblem 
 
 void finding_advise(Arena *arena, Finding *finding, const char *summary, const char *command)
 {
-    LIST_PUSH(arena, &finding->fixes, (Fix){summary, command});
+    LIST_PUSH(arena, &finding->fixes, (Fix){.summary = summary, .command = command});
 }
 
 const char *severity_name(Severity severity)

@@ -2,7 +2,6 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/fix/package_advice.h"
-#include "cudacheck/fix/shell.h"
 
 enum {
     MOST_NAMED = 4
@@ -41,8 +40,11 @@ static void add_checked_fix(FixSearch *search, const Finding *finding, FixList *
     const VariableChangeList changes = fix_search_changes(search, change);
     const StringList statements = shell_statements(arena, SHELL_SH, &changes);
     LIST_PUSH(arena, fixes,
-              (Fix){advice_describe(arena, change), strings_join(arena, &statements, "; "), changes,
-                    true, where_to_keep(arena, search->nothing.analysis->scenario)});
+              (Fix){.summary = advice_describe(arena, change),
+                    .command = strings_join(arena, &statements, "; "),
+                    .variables = changes,
+                    .is_checked = true,
+                    .keep_in = where_to_keep(arena, search->unchanged.analysis->scenario)});
 }
 
 /* For a finding that no change of ours is known to cure. */
@@ -51,18 +53,19 @@ static void add_last_resort(Arena *arena, const Finding *finding, FixList *fixes
     const FixHints *hints = &finding->hints;
     LIST_EACH (change, &hints->variables) {
         const StringList statements =
-            shell_statements(arena, SHELL_SH, &(VariableChangeList){change, 1});
+            shell_statements(arena, SHELL_SH, &(VariableChangeList){.items = change, .count = 1});
         LIST_PUSH(arena, fixes,
-                  (Fix){str_format(arena, "%s %s", change->value ? "set" : "unset", change->name),
-                        strings_join(arena, &statements, ""),
-                        {change, 1}});
+                  (Fix){.summary = str_format(arena, "%s %s", change->value ? "set" : "unset",
+                                              change->name),
+                        .command = strings_join(arena, &statements, ""),
+                        .variables = {change, 1}});
     }
     if (!fixes->count && hints->better_copies.count)
-        LIST_PUSH(
-            arena, fixes,
-            (Fix){str_format(
-                arena, "have it load %s; no change of variables was found that does so safely",
-                file_tidy_path(arena, hints->better_copies.items[0]))});
+        LIST_PUSH(arena, fixes,
+                  (Fix){.summary = str_format(
+                            arena,
+                            "have it load %s; no change of variables was found that does so safely",
+                            file_tidy_path(arena, hints->better_copies.items[0]))});
 }
 
 void advice_add(Facts *facts, const Analysis *analysis, const IgnoreList *ignored)

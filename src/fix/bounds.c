@@ -77,8 +77,8 @@ static const Gpu *narrow_by_gpus(Bounds *bounds, const Machine *machine,
     return NULL;
 }
 
-static void weigh_requirement(const PackageSet *packages, Bounds *bounds,
-                              const NvidiaLibrary *library, const Consumer *consumer)
+static void narrow_by_requirement(const PackageSet *packages, Bounds *bounds,
+                                  const NvidiaLibrary *library, const Consumer *consumer)
 {
     const Requirement *requirement =
         package_set_requirement(packages, consumer->package, library->wheel, NO_EXTRA);
@@ -100,29 +100,29 @@ Bounds bounds_for(Facts *facts, const Analysis *analysis, const Consumer *consum
 {
     Arena *arena = facts->arena;
     const NvidiaLibrary *library = wanted->library;
-    Bounds bounds = {wanted->lowest, wanted->below};
+    Bounds bounds = {.lowest = wanted->lowest, .below = wanted->below};
     if (library->family == FAMILY_CUDNN && version_known(consumer->cudnn))
         lower_ceiling(&bounds, version_of_major(consumer->cudnn.part[0] + 1));
     narrow_by(&bounds, library, consumer, consumer);
 
-    const char *rival = NULL;
+    const char *other_needs = NULL;
     LIST_EACH (outcome, &analysis->outcomes) {
         const Consumer *other = (*outcome)->consumer;
-        if (!rival && other != consumer && uses_environments_copy(*outcome, library) &&
+        if (!other_needs && other != consumer && uses_environments_copy(*outcome, library) &&
             !narrow_by(&bounds, library, consumer, other))
-            rival = with_needs(arena, other, library);
+            other_needs = with_needs(arena, other, library);
     }
-    const Gpu *gpu = rival ? NULL : narrow_by_gpus(&bounds, &analysis->machine, library);
-    if (rival || gpu)
+    const Gpu *gpu = other_needs ? NULL : narrow_by_gpus(&bounds, &analysis->machine, library);
+    if (other_needs || gpu)
         bounds.conflict = str_format(arena, "%s and %s", with_needs(arena, consumer, library),
-                                     gpu ? gpu_describe(arena, gpu) : rival);
+                                     gpu ? gpu_describe(arena, gpu) : other_needs);
 
     LIST_EACH (outcome, &analysis->outcomes) {
         const Consumer *other = (*outcome)->consumer;
         if (library->wheel && other->package && other->build == BUILD_CUDA &&
             version_agrees(other->cuda, consumer->cuda, VERSION_MAJOR))
-            weigh_requirement(python_packages(facts, analysis->scenario->python), &bounds, library,
-                              other);
+            narrow_by_requirement(python_packages(facts, analysis->scenario->python), &bounds,
+                                  library, other);
     }
     return bounds;
 }

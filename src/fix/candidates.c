@@ -19,7 +19,8 @@ typedef struct {
 
 static void propose(Candidates *candidates, EditKind kind, const char *variable, StringList entries)
 {
-    LIST_PUSH(candidates->arena, &candidates->edits, (Edit){kind, variable, entries});
+    LIST_PUSH(candidates->arena, &candidates->edits,
+              (Edit){.kind = kind, .variable = variable, .entries = entries});
 }
 
 static StringList only(Arena *arena, const char *entry)
@@ -111,7 +112,7 @@ static void propose_preload(Candidates *candidates, const StringList *copies)
 EditList candidates_for(Arena *arena, const Analysis *analysis, const Finding *finding)
 {
     const FixHints *hints = &finding->hints;
-    Candidates candidates = {arena, analysis};
+    Candidates candidates = {.arena = arena, .analysis = analysis};
     if (hints->wrong_request)
         candidates.wrong_step = request_deciding(hints->wrong_request)->found;
     const Choices choices = choices_of(&candidates, &hints->better_copies);

@@ -12,7 +12,7 @@ static const char *project_folder(const Installer *installer)
 Installer installer_of(Facts *facts, const Scenario *scenario, const Consumer *consumer)
 {
     Arena *arena = facts->arena;
-    Installer installer = {arena, INSTALLER_NONE, scenario};
+    Installer installer = {.arena = arena, .kind = INSTALLER_NONE, .scenario = scenario};
     if (!scenario->python || !consumer || !consumer->package)
         return installer;
     const char *tool = package_installer(facts, consumer->package);
@@ -102,27 +102,28 @@ static Fix uv_project_fix(const Installer *installer, const char *summary,
     const char *folder = project_folder(installer);
     Text command = text_new(arena);
     if (change->uninstall.count || change->uv_options)
-        return (Fix){str_format(arena,
-                                "%s; say so in %s/pyproject.toml too, or the next sync undoes it",
-                                summary, folder),
-                     pip_command(installer, change)};
+        return (Fix){.summary = str_format(
+                         arena, "%s; say so in %s/pyproject.toml too, or the next sync undoes it",
+                         summary, folder),
+                     .command = pip_command(installer, change)};
     if (!change->overrides_pin && !change->is_reinstall) {
         add_step(&command, str_format(arena, "uv add --project %s", escape_shell(arena, folder)),
                  &change->install);
-        return (Fix){summary, command.bytes};
+        return (Fix){.summary = summary, .command = command.bytes};
     }
     text_format(&command, "uv sync --project %s", escape_shell(arena, folder));
     if (change->overrides_pin)
-        return (Fix){str_format(arena,
-                                "%s: put override-dependencies = [\"%s\"] under [tool.uv] in "
-                                "%s/pyproject.toml, then",
-                                summary, strings_join(arena, &change->install, "\", \""), folder),
-                     command.bytes};
+        return (Fix){
+            .summary = str_format(arena,
+                                  "%s: put override-dependencies = [\"%s\"] under [tool.uv] in "
+                                  "%s/pyproject.toml, then",
+                                  summary, strings_join(arena, &change->install, "\", \""), folder),
+            .command = command.bytes};
     StringList names = {0};
     LIST_EACH (spec, &change->install)
         LIST_PUSH(arena, &names, str_until(arena, *spec, "[<>="));
     add_words(&command, "--reinstall-package ", &names);
-    return (Fix){summary, command.bytes};
+    return (Fix){.summary = summary, .command = command.bytes};
 }
 
 Fix installer_fix(const Installer *installer, const char *summary, const PackageChange *change)
@@ -130,13 +131,13 @@ Fix installer_fix(const Installer *installer, const char *summary, const Package
     switch (installer->kind) {
     case INSTALLER_PIP:
     case INSTALLER_UV:
-        return (Fix){summary, pip_command(installer, change)};
+        return (Fix){.summary = summary, .command = pip_command(installer, change)};
     case INSTALLER_UV_PROJECT:
         return uv_project_fix(installer, summary, change);
     case INSTALLER_CONDA:
-        return (Fix){summary, conda_command(installer, change)};
+        return (Fix){.summary = summary, .command = conda_command(installer, change)};
     case INSTALLER_NONE:
         break;
     }
-    return (Fix){summary};
+    return (Fix){.summary = summary};
 }

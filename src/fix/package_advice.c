@@ -17,7 +17,8 @@ typedef struct {
 static void advise(const Adviser *adviser, const char *summary, const PackageChange *change)
 {
     LIST_PUSH(adviser->arena, adviser->fixes,
-              change ? installer_fix(&adviser->installer, summary, change) : (Fix){summary});
+              change ? installer_fix(&adviser->installer, summary, change)
+                     : (Fix){.summary = summary});
 }
 
 static const Package *find_installed(const Adviser *adviser, const char *name)
@@ -205,10 +206,13 @@ void package_advice_add(Facts *facts, const Analysis *analysis, Finding *finding
     const Consumer *consumer = finding->hints.consumer;
     if (!consumer)
         return;
-    const Adviser adviser = {facts->arena, facts,
-                             analysis,     finding,
-                             consumer,     installer_of(facts, analysis->scenario, consumer),
-                             fixes};
+    const Adviser adviser = {.arena = facts->arena,
+                             .facts = facts,
+                             .analysis = analysis,
+                             .finding = finding,
+                             .consumer = consumer,
+                             .installer = installer_of(facts, analysis->scenario, consumer),
+                             .fixes = fixes};
     advise_named_packages(&adviser);
     advise_libraries(&adviser);
     advise_other_build(&adviser);

@@ -69,7 +69,8 @@ static Attempt try_opening(const Planner *planner, const StringList *files)
         LIST_PUSH(arena, &attempt.opened, *file);
         LIST_EACH (object, &result.tree)
             if (!link_mapped_has(&mapped, (*object)->file))
-                LIST_PUSH(arena, &mapped, (LinkMapped){(*object)->path, (*object)->file});
+                LIST_PUSH(arena, &mapped,
+                          (LinkMapped){.path = (*object)->path, .file = (*object)->file});
     }
     Analysis *analysis = ARENA_NEW(arena, Analysis);
     *analysis = analyse(planner->facts, scenario_holding(arena, before, mapped));
@@ -127,7 +128,8 @@ static void add_with_needs(PreloadList *preloads, const LinkObject *object)
 
 static PreloadList preloads_of(const Planner *planner, const VariableFix *change)
 {
-    PreloadList preloads = {planner->facts->arena, &planner->now->scenario->mapped};
+    PreloadList preloads = {.arena = planner->facts->arena,
+                            .mapped = &planner->now->scenario->mapped};
     LIST_EACH (outcome, &change->analysis->outcomes)
         LIST_EACH (request, &(*outcome)->requests)
             if ((*request)->object && is_changed(planner->now, (*outcome)->consumer, *request))
@@ -136,22 +138,22 @@ static PreloadList preloads_of(const Planner *planner, const VariableFix *change
 }
 
 /* A loaded library cannot be taken back, and some are huge, so open no more than the cure needs. */
-static Attempt prune(const Planner *planner, Attempt cure, const Finding *target)
+static Attempt prune(const Planner *planner, Attempt best, const Finding *target)
 {
     Arena *arena = planner->facts->arena;
-    const StringList all = cure.opened;
+    const StringList all = best.opened;
     for (size_t tried = 0; tried < all.count && tried < MOST_PRUNINGS; tried++) {
         StringList fewer = {0};
-        LIST_EACH (file, &cure.opened)
+        LIST_EACH (file, &best.opened)
             if (!str_equal(*file, all.items[all.count - 1 - tried]))
                 LIST_PUSH(arena, &fewer, *file);
         if (!fewer.count)
             break;
         const Attempt attempt = try_opening(planner, &fewer);
         if (!attempt.failure && !find_remaining(planner->now, attempt.analysis, target))
-            cure = attempt;
+            best = attempt;
     }
-    return cure;
+    return best;
 }
 
 static const char *loaded_already(Arena *arena, const char *path)
@@ -222,7 +224,7 @@ static const char *plan_for(Planner *planner, FixSearch *search, const Finding *
     const VariableFix *change = fix_search_one(search, finding);
     if (change && !is_about_libraries(change))
         return str_format(arena, NOT_LIBRARIES ": %s", edits_describe(arena, &change->edits));
-    const Analysis *start = search->nothing.analysis;
+    const Analysis *start = search->unchanged.analysis;
     if (wrong && wrong->file && link_mapped_has(&start->scenario->mapped, wrong->file)) {
         if (request_deciding(wrong_request)->found.via == VIA_PRELOAD)
             return str_format(arena,
@@ -239,22 +241,22 @@ static const char *plan_for(Planner *planner, FixSearch *search, const Finding *
     const Finding *remaining = find_remaining(planner->now, attempt.analysis, finding);
     if (remaining)
         return explain_failure(arena, &preloads, &attempt, remaining);
-    const Attempt cure = prune(planner, attempt, finding);
-    strings_append(arena, files, &cure.opened);
-    planner->now = cure.analysis;
+    const Attempt best = prune(planner, attempt, finding);
+    strings_append(arena, files, &best.opened);
+    planner->now = best.analysis;
     return NULL;
 }
 
 PreloadPlan preload_plan(Facts *facts, const Analysis *analysis, const IgnoreList *ignored)
 {
     FixSearch search = fix_search_new(facts, analysis, ignored);
-    Planner planner = {search.facts, ignored, analysis};
+    Planner planner = {.facts = search.facts, .ignored = ignored, .now = analysis};
     PreloadPlan preload = {0};
     LIST_EACH (item, &analysis->findings) {
         const Finding *finding = *item;
         if (!finding_counts(finding))
             continue;
-        PreloadVerdict verdict = {finding};
+        PreloadVerdict verdict = {.finding = finding};
         if (!analysis->scenario->python)
             verdict.obstacle = "no Python process was judged";
         else if (find_counting(planner.now, finding))

@@ -15,7 +15,10 @@ FixSearch fix_search_new(Facts *facts, const Analysis *analysis, const IgnoreLis
 {
     Facts *fork = copy_inventory_fork(facts);
     fork->is_trying_fix = true;
-    return (FixSearch){fork, ignored, {.analysis = analysis}, .analyses_left = MOST_ANALYSES};
+    return (FixSearch){.facts = fork,
+                       .ignored = ignored,
+                       .unchanged = {.analysis = analysis},
+                       .analyses_left = MOST_ANALYSES};
 }
 
 static const char *key_of(Arena *arena, const Variables *variables)
@@ -36,7 +39,7 @@ static const Analysis *analyse_with(FixSearch *search, const Variables *variable
     search->analyses_left--;
 
     Scenario *scenario = ARENA_NEW(arena, Scenario);
-    *scenario = scenario_restarted(search->facts, search->nothing.analysis->scenario, variables);
+    *scenario = scenario_restarted(search->facts, search->unchanged.analysis->scenario, variables);
     analysis = ARENA_NEW(arena, Analysis);
     *analysis = analyse(search->facts, scenario);
 
@@ -69,7 +72,7 @@ static bool is_worse(const Analysis *before, const Finding *finding)
     return finding_is_worse_than(finding, find_same(before, finding));
 }
 
-/* What stands between `after` and a cure: new harm, or the finding itself. NULL if nothing. */
+/* Why `after` is no fix yet: a new finding, or the old one still. NULL if it is one. */
 static const Finding *find_obstacle(const Analysis *before, const Analysis *after,
                                     const Finding *target)
 {
@@ -94,7 +97,8 @@ static void queue_candidates(Arena *arena, VariableFixList *queue, const Variabl
     }
 }
 
-static const VariableFix *cure(FixSearch *search, const VariableFix *start, const Finding *target)
+static const VariableFix *search_from(FixSearch *search, const VariableFix *start,
+                                      const Finding *target)
 {
     Arena *arena = search->facts->arena;
     VariableFixList queue = {0};
@@ -126,19 +130,19 @@ static const VariableFix *cure(FixSearch *search, const VariableFix *start, cons
 
 const VariableFix *fix_search_one(FixSearch *search, const Finding *finding)
 {
-    return cure(search, &search->nothing, finding);
+    return search_from(search, &search->unchanged, finding);
 }
 
 /* Each step removes a finding and adds none, so this ends. */
 const VariableFix *fix_search_all(FixSearch *search)
 {
-    const VariableFix *best = &search->nothing;
+    const VariableFix *best = &search->unchanged;
     for (const VariableFix *better = best; better;) {
         best = better;
         better = NULL;
         LIST_EACH (finding, &best->analysis->findings)
             if (!better && finding_counts(*finding))
-                better = cure(search, best, *finding);
+                better = search_from(search, best, *finding);
     }
     return best;
 }
@@ -146,6 +150,6 @@ const VariableFix *fix_search_all(FixSearch *search)
 VariableChangeList fix_search_changes(const FixSearch *search, const VariableFix *change)
 {
     return edits_changes(search->facts->arena, &change->edits,
-                         &search->nothing.analysis->scenario->variables,
+                         &search->unchanged.analysis->scenario->variables,
                          &change->analysis->scenario->variables);
 }

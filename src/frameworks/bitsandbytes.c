@@ -1,11 +1,12 @@
-#include "cudacheck/frameworks/bitsandbytes.h"
+#include "cudacheck/frameworks/torch.h"
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/inspect/package_audit.h"
-#include "cudacheck/model/process.h"
 #include "cudacheck/nvidia/packed.h"
 
 #include <string.h>
+
+/* bitsandbytes ships one binary for each CUDA release, and picks one by torch's. */
 
 #define CHOICE_VARIABLE "BNB_CUDA_VERSION"
 

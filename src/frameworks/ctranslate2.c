@@ -12,7 +12,7 @@ static Natives find_natives(Process *process, const Consumer *ct2)
 {
     const char *path =
         python_find_extension(process->arena, process->scenario->python, ct2->path, "_ext");
-    Natives natives = {path ? link_map_find(&process->map, path) : NULL};
+    Natives natives = {.module = path ? link_map_find(&process->map, path) : NULL};
     if (natives.module)
         LIST_EACH (need, &natives.module->needs)
             if (str_starts((*need)->name, "libctranslate2"))

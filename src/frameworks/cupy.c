@@ -88,7 +88,8 @@ static void start(Process *process, const Consumer *cupy)
     require_module(process, cupy, "_core", "core");
 }
 
-/* What finds nothing is asked for by the name that fits, so that its absence is on record. */
+/* A library that pathfinder does not find is asked for by its SONAME, so that the linker model
+ * records it as missing. */
 static const char *locate(Process *process, const Consumer *cupy, const char *library,
                           bool has_pathfinder)
 {

@@ -47,7 +47,7 @@ static bool names_gpu(const char *package)
            str_starts(package, "nvidia") || (suffix && isdigit((unsigned char)*suffix));
 }
 
-/* A package for everybody may carry a plug-in for those who have torch or CUDA. */
+/* A general package, such as PyTables, may carry a plug-in for those who have torch or CUDA. */
 static bool has_only_plugins(Process *process, const Consumer *extension)
 {
     const Package *package = extension->package;
@@ -65,7 +65,8 @@ static bool has_only_plugins(Process *process, const Consumer *extension)
     return false;
 }
 
-/* Not for want of FFmpeg or MPI, say, nor of a symbol that the package's own code may supply. */
+/* Whether CUDA or torch is at fault. A missing FFmpeg or MPI is not our business, and a missing
+ * symbol of unknown origin may be one that the package's own code supplies. */
 static bool is_conflict(const LinkProblem *problem)
 {
     if (problem->kind == LINK_NOT_FOUND)
@@ -94,7 +95,7 @@ static void start(Process *process, const Consumer *extension)
         if (!result.failed)
             continue;
         LIST_PUSH(process->arena, &outcome->failed_modules,
-                  (FailedModule){*module, result.problems.items[0]});
+                  (FailedModule){.path = *module, .problem = result.problems.items[0]});
         if (has_conflict(&result) && !is_alternative(extension, *module))
             LIST_PUSH(process->arena, &conflicting, *module);
     }

@@ -18,7 +18,7 @@ enum {
 
 typedef struct {
     const RecordedFile *file;
-    bool is_weighed;
+    bool is_visited;
     unsigned needs;
 } Library;
 
@@ -49,8 +49,8 @@ static unsigned needs_of(Finder *finder, const char *path)
     LIST_EACH (name, &file->needed) {
         const unsigned direct = need_of_name(*name);
         Library *library = direct ? NULL : map_get(&finder->libraries, *name);
-        if (library && !library->is_weighed) {
-            library->is_weighed = true;
+        if (library && !library->is_visited) {
+            library->is_visited = true;
             library->needs = needs_of(finder, library->file->path);
         }
         needs |= library ? library->needs : direct;
@@ -121,8 +121,11 @@ static Consumer *describe(Finder *finder, const Package *package)
 {
     Arena *arena = finder->facts->arena;
     Consumer *extension = ARENA_NEW(arena, Consumer);
-    *extension = (Consumer){&framework_extension, .version = package->version, .package = package,
-                            .build = BUILD_CPU, .is_extension = true};
+    *extension = (Consumer){.framework = &framework_extension,
+                            .version = package->version,
+                            .package = package,
+                            .build = BUILD_CPU,
+                            .is_extension = true};
     bool has_other_gpu = false;
     const RecordedFileList *files = record_native_files(finder->facts, package);
     LIST_EACH (file, files) {
@@ -191,7 +194,7 @@ static bool matches_any(const StringList *patterns, const char *name)
 ExtensionList extensions_find(Facts *facts, const Python *python)
 {
     Arena *arena = facts->arena;
-    Finder finder = {facts, python};
+    Finder finder = {.facts = facts, .python = python};
     PackageRefs candidates = {0};
     const StringList known = distributions_of_frameworks(facts);
     const PackageSet *packages = python_packages(facts, python);

@@ -116,15 +116,18 @@ static void add_minimums(Arena *arena, Consumer *jax)
     if (!version_at_least(version_parse(jax->version), "0.4.26")) {
         LIST_PUSH(
             arena, &jax->minimums,
-            (MinimumVersion){nvidia_library_named("cudart"), jax->cuda,
-                             "Found CUDA version [...], but JAX was built against version [...]"});
+            (MinimumVersion){
+                .library = nvidia_library_named("cudart"),
+                .lowest = jax->cuda,
+                .symptom = "Found CUDA version [...], but JAX was built against version [...]"});
         return;
     }
     ARRAY_EACH (floor, minimums)
-        LIST_PUSH(
-            arena, &jax->minimums,
-            (MinimumVersion){nvidia_library_named(floor->library), version_parse(floor->lowest),
-                             str_format(arena, "Outdated %s installation found.", floor->title)});
+        LIST_PUSH(arena, &jax->minimums,
+                  (MinimumVersion){.library = nvidia_library_named(floor->library),
+                                   .lowest = version_parse(floor->lowest),
+                                   .symptom = str_format(arena, "Outdated %s installation found.",
+                                                         floor->title)});
 }
 
 /* From _check_cuda_versions in its CUDA plugin. */
@@ -260,7 +263,7 @@ static void preload_wheels(Process *process, const Layout *layout)
 
 static void use(Process *process, const Consumer *jax)
 {
-    /* Left to themselves, programs use cuSOLVER, which brings a cuSPARSE, long before cuSPARSE. */
+    /* cuSOLVER is first, as in most programs. It matters, because cuSOLVER loads a cuSPARSE. */
     static const char *const libraries[] = {"cudart", "cudnn",    "cufft",    "cupti",
                                             "cublas", "cublasLt", "cusolver", "cusparse"};
     const Layout layout = find_layout(process->facts, process->scenario->python);
@@ -289,7 +292,7 @@ static XlaPlace find_data_folder(Arena *arena, const Scenario *scenario, const C
     const char *source = consumer_read(arena, jax, "_src/lib/__init__.py");
     const char *root = variables_get(&scenario->variables, "CUDA_ROOT");
     if (root && str_after(source, "CUDA_ROOT"))
-        return (XlaPlace){root, "CUDA_ROOT"};
+        return (XlaPlace){.folder = root, .found_by = "CUDA_ROOT"};
 
     XlaPlace place = {.found_by = "JAX, among pip's packages"};
     for (int major = driver_newest_cuda_major(); major >= 12 && !place.folder; major--) {
@@ -327,7 +330,8 @@ static void find_compilers(Facts *facts, const Scenario *scenario, const Consume
         .first_releases = first_releases,
         .bundled_toolkit = path_join(arena, site, "jaxlib/cuda"),
         .data_folder = find_data_folder(arena, scenario, jax),
-        .forgets_data_folder = version_is_in(release, (VersionRange){"0.4.38", "0.4.39"}),
+        .forgets_data_folder =
+            version_is_in(release, (VersionRange){.from = "0.4.38", .below = "0.4.39"}),
     };
     xla_find_compilers(facts, scenario, jax, &build, compilers);
 }

@@ -39,7 +39,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *keras)
     const bool has_choice = !keras->version || version_at_least(version_parse(keras->version), "3");
     const char *name = has_choice ? keras_backend_name(arena, scenario) : "tensorflow";
     keras->backend = is_gpu_backend(name) ? consumer_find(facts, scenario, name) : NULL;
-    /* A program can choose the backend itself, so the want of this one proves nothing. */
+    /* A program can choose another backend itself, so this one's absence is no fault. */
     keras->is_incidental = !has_choice || !keras->backend;
     if (keras->backend) {
         keras->build = keras->backend->build;

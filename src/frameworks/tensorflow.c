@@ -1,8 +1,8 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/keras.h"
 #include "cudacheck/frameworks/xla.h"
-#include "cudacheck/model/driver_link.h"
 #include "cudacheck/model/load_plan.h"
+#include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/scan/source_text.h"
 
 #define CUDA_CONFIG "include/third_party/gpus/cuda/cuda_config.h"

@@ -1,8 +1,7 @@
+#include "cudacheck/frameworks/torch.h"
+
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/libtorch.h"
-#include "cudacheck/frameworks/torch_companions.h"
-#include "cudacheck/frameworks/torch_preload.h"
-#include "cudacheck/frameworks/triton.h"
 #include "cudacheck/probe/probe.h"
 #include "cudacheck/scan/source_text.h"
 #include "cudacheck/scan/tools.h"
@@ -27,7 +26,7 @@ static void learn_cudnn(Facts *facts, const Scenario *scenario, Consumer *torch)
     const LibraryCopy *copy = bundled ? copy_at(facts, bundled) : NULL;
     if (!copy)
         return;
-    probe_settle(facts);
+    probe_wait(facts);
     consumer_learn_cudnn(arena, torch, copy->version, "the bundled cuDNN");
 }
 
@@ -131,13 +130,13 @@ static Tool find_nvcc(Facts *facts, const Variables *variables)
 {
     Arena *arena = facts->arena;
     const char *variable = compilers_toolkit_variable(variables);
-    Tool nvcc = {file_find_program(arena, variables_get(variables, "PATH"), "nvcc"),
+    Tool nvcc = {.path = file_find_program(arena, variables_get(variables, "PATH"), "nvcc"),
                  .found_by = "PATH"};
     if (variable)
-        nvcc = (Tool){path_join(arena, variables_get(variables, variable), "bin/nvcc"),
+        nvcc = (Tool){.path = path_join(arena, variables_get(variables, variable), "bin/nvcc"),
                       .found_by = variable};
     else if (!nvcc.path)
-        nvcc = (Tool){DEFAULT_TOOLKIT "/bin/nvcc", .found_by = "its default place"};
+        nvcc = (Tool){.path = DEFAULT_TOOLKIT "/bin/nvcc", .found_by = "its default place"};
     if (!file_is_executable(nvcc.path))
         return (Tool){0};
 
@@ -162,8 +161,10 @@ static Finding *check_nvcc(Facts *facts, const Consumer *torch, Tool nvcc)
                     "torch was built for CUDA %s, and would %s nvcc %s when it builds an extension",
                     version_text(arena, built), is_refused ? "refuse" : "warn of", found);
     finding_add_evidence(arena, finding,
-                         (Evidence){EVIDENCE_LOADS, nvcc.path, nvcc.version,
-                                    str_format(arena, "found by %s", nvcc.found_by)});
+                         (Evidence){.role = EVIDENCE_LOADS,
+                                    .path = nvcc.path,
+                                    .version = nvcc.version,
+                                    .detail = str_format(arena, "found by %s", nvcc.found_by)});
     finding->symptom =
         str_format(arena, "The detected CUDA version (%s) %s the version that was used to compile",
                    found, is_refused ? "mismatches" : "has a minor version mismatch with");
@@ -171,7 +172,7 @@ static Finding *check_nvcc(Facts *facts, const Consumer *torch, Tool nvcc)
     LIST_EACH (toolkit, &facts->toolkits) {
         if (!version_compare((*toolkit)->version, built, VERSION_MINOR)) {
             LIST_PUSH(arena, &finding->hints.variables,
-                      (VariableChange){"CUDA_HOME", (*toolkit)->path});
+                      (VariableChange){.name = "CUDA_HOME", .value = (*toolkit)->path});
             return finding;
         }
     }

@@ -1,4 +1,4 @@
-#include "cudacheck/frameworks/torch_preload.h"
+#include "cudacheck/frameworks/torch.h"
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/scan/source_text.h"
@@ -28,7 +28,7 @@ static PreloadList preloads_in(Arena *arena, const char *source)
     LIST_EACH (string, &strings) {
         const bool is_library = str_starts(*string, "lib") && strstr(*string, ".so.");
         if (is_library && component && !strings_contain(&seen, *string)) {
-            LIST_PUSH(arena, &preloads, (Preload){component, *string});
+            LIST_PUSH(arena, &preloads, (Preload){.component = component, .pattern = *string});
             LIST_PUSH(arena, &seen, *string);
         } else if (!is_library && !str_equal(*string, "lib")) {
             component = *string;
@@ -117,7 +117,7 @@ void torch_preload(Process *process, const Consumer *torch)
         source = source_between(arena, module, "def _preload_cuda", "\nif ");
     if (!source)
         source = module ? module : "";
-    const Preloader preloader = {process, torch, source};
+    const Preloader preloader = {.process = process, .torch = torch, .source = source};
 
     const char *global_deps = path_join(arena, torch->path, "lib/libtorch_global_deps.so");
     const LinkResult first_try = process_try(process, NULL, global_deps, LINK_GLOBAL);

@@ -1,9 +1,8 @@
-#include "cudacheck/frameworks/triton.h"
+#include "cudacheck/frameworks/torch.h"
 
 #include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/model/driver_link.h"
-#include "cudacheck/model/process.h"
+#include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/scan/driver_file.h"
 #include "cudacheck/scan/source_text.h"
 
@@ -82,7 +81,7 @@ static void advise(Arena *arena, Finding *finding, const DriverSearch *how, cons
                                   escape_shell(arena, link), escape_shell(arena, folder)));
     else if (how->heeds_variable)
         LIST_PUSH(arena, &finding->hints.variables,
-                  (VariableChange){"TRITON_LIBCUDA_PATH", folder});
+                  (VariableChange){.name = "TRITON_LIBCUDA_PATH", .value = folder});
     else
         finding_advise(arena, finding, "add the driver to the linker's cache",
                        str_format(arena, "sudo ldconfig %s", escape_shell(arena, folder)));
@@ -112,7 +111,8 @@ void triton_check(Facts *facts, const Scenario *scenario, const Consumer *torch,
         Finding *finding = compilers_report_missing(
             arena, compilers, torch, path,
             "will fail in torch.compile, because Triton does not find libcuda");
-        finding_add_evidence(arena, finding, (Evidence){EVIDENCE_INSTALLED, driver->path});
+        finding_add_evidence(arena, finding,
+                             (Evidence){.role = EVIDENCE_INSTALLED, .path = driver->path});
         finding->symptom = symptom;
         advise(arena, finding, &how, path_folder(arena, driver->path));
         return;

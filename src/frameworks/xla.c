@@ -37,7 +37,8 @@ static const char *wheel_root(const Search *search)
 static void add_root(Search *search, const char *folder, const char *found_by)
 {
     if (str_is_set(folder))
-        LIST_PUSH(search->facts->arena, &search->roots, (XlaPlace){folder, found_by});
+        LIST_PUSH(search->facts->arena, &search->roots,
+                  (XlaPlace){.folder = folder, .found_by = found_by});
 }
 
 static void list_roots(Search *search)
@@ -60,7 +61,7 @@ static XlaPlace flagged_folder(Search *search)
     Arena *arena = search->facts->arena;
     const StringList flags =
         str_words(arena, variables_get(&search->scenario->variables, "XLA_FLAGS"), " \t\n");
-    XlaPlace place = {"cuda_sdk_lib", "XLA's default folder"};
+    XlaPlace place = {.folder = "cuda_sdk_lib", .found_by = "XLA's default folder"};
     StringList others = {0};
     LIST_EACH (flag, &flags) {
         if (!str_starts(*flag, DATA_FLAG)) {
@@ -68,7 +69,8 @@ static XlaPlace flagged_folder(Search *search)
             continue;
         }
         const StringList unquoted = str_words(arena, str_after(*flag, "="), "\"'");
-        place = (XlaPlace){unquoted.count ? unquoted.items[0] : "", "XLA_FLAGS"};
+        place =
+            (XlaPlace){.folder = unquoted.count ? unquoted.items[0] : "", .found_by = "XLA_FLAGS"};
     }
     search->other_flags = strings_join(arena, &others, " ");
     return place;
@@ -84,7 +86,9 @@ static Tool ptxas_at(const Search *search, const char *path, const char *found_b
 {
     if (!file_is_executable(path))
         return (Tool){0};
-    return (Tool){path, tool_version(search->facts, path, &search->scenario->variables), found_by};
+    return (Tool){.path = path,
+                  .version = tool_version(search->facts, path, &search->scenario->variables),
+                  .found_by = found_by};
 }
 
 static bool is_taken(const Search *search, Tool ptxas)
@@ -98,18 +102,20 @@ static bool is_taken(const Search *search, Tool ptxas)
 static Tool find_ptxas(const Search *search, XlaPlace data)
 {
     Arena *arena = search->facts->arena;
-    const XlaPlace data_programs = {path_join(arena, data.folder, "bin"), data.found_by};
+    const XlaPlace data_programs = {.folder = path_join(arena, data.folder, "bin"),
+                                    .found_by = data.found_by};
     const StringList path =
         str_words(arena, variables_get(&search->scenario->variables, "PATH"), ":");
     PlaceList places = {0};
     if (has_trait(search, XLA_FOLDER_BEFORE_PATH))
         LIST_PUSH(arena, &places, data_programs);
     LIST_EACH (entry, &path)
-        LIST_PUSH(arena, &places, (XlaPlace){*entry, "PATH"});
+        LIST_PUSH(arena, &places, (XlaPlace){.folder = *entry, .found_by = "PATH"});
     LIST_PUSH(arena, &places, data_programs);
     LIST_EACH (root, &search->roots)
         LIST_PUSH(arena, &places,
-                  (XlaPlace){path_join(arena, root->folder, "bin"), root->found_by});
+                  (XlaPlace){.folder = path_join(arena, root->folder, "bin"),
+                             .found_by = root->found_by});
 
     LIST_EACH (place, &places) {
         const Tool ptxas = ptxas_at(search, below(search, place->folder, "ptxas"), place->found_by);
@@ -137,14 +143,15 @@ static VariableChange choice_of(const Search *search, const Tool *in_use, const 
 {
     Arena *arena = search->facts->arena;
     if (!has_trait(search, XLA_FOLDER_BEFORE_PATH) && str_equal(in_use->found_by, "PATH"))
-        return (VariableChange){"PATH",
-                                str_format(arena, "%s/bin:%s", root,
-                                           variables_get(&search->scenario->variables, "PATH"))};
+        return (VariableChange){
+            .name = "PATH",
+            .value = str_format(arena, "%s/bin:%s", root,
+                                variables_get(&search->scenario->variables, "PATH"))};
     if (search->build->data_folder.folder && !search->build->forgets_data_folder)
-        return (VariableChange){"CUDA_ROOT", root};
-    return (VariableChange){"XLA_FLAGS",
-                            str_format(arena, "%s%s" DATA_FLAG "%s", search->other_flags,
-                                       *search->other_flags ? " " : "", root)};
+        return (VariableChange){.name = "CUDA_ROOT", .value = root};
+    return (VariableChange){.name = "XLA_FLAGS",
+                            .value = str_format(arena, "%s%s" DATA_FLAG "%s", search->other_flags,
+                                                *search->other_flags ? " " : "", root)};
 }
 
 /* The job would not run this ptxas, so neither does cudacheck. */

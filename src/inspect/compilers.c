@@ -13,7 +13,7 @@ Finding *compilers_report_missing(Arena *arena, Compilers *compilers, const Cons
     Finding *finding = finding_new(arena, CODE_COMPILER_MISSING,
                                    compilers->ptx.is_optional ? SEVERITY_NOTE : SEVERITY_WARNING,
                                    path, "%s %s", consumer->name, problem);
-    finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, path});
+    finding_add_evidence(arena, finding, (Evidence){.role = EVIDENCE_NEEDS, .path = path});
     LIST_PUSH(arena, &compilers->findings, finding);
     return finding;
 }

@@ -33,9 +33,9 @@ DriverUse driver_use_of(Facts *facts, const Scenario *scenario, const Machine *m
                         const LibraryCopy *copy)
 {
     Arena *arena = facts->arena;
-    DriverUse driver = {copy, copy ? driver_file_kind(copy) : DRIVER_ORDINARY};
+    DriverUse driver = {.copy = copy, .kind = copy ? driver_file_kind(copy) : DRIVER_ORDINARY};
     if (copy && driver.kind != DRIVER_STUB) {
-        driver.version = copy_version_text(arena, copy);
+        driver.version = version_text(arena, copy->version);
         driver.cuda = copy->cuda;
     }
     if (!driver.version && driver.kind != DRIVER_COMPAT)

@@ -31,7 +31,7 @@ static void add_from_file(Facts *facts, const LinkObject *object, GpuCode *code)
     LIST_EACH (module, &code->modules)
         is_new = is_new && module->fatbins.items != fatbins->items;
     if (is_new)
-        LIST_PUSH(arena, &code->modules, (GpuModule){object->path, *fatbins});
+        LIST_PUSH(arena, &code->modules, (GpuModule){.path = object->path, .fatbins = *fatbins});
 }
 
 /* What an extension gets from its framework is the framework's to answer for. */

@@ -5,9 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* Holds the records of the packages around a consumer against each other and against the disk. */
-
-/* All that is claimed of one file. */
+/* The entries that several packages have for one file. */
 typedef LIST(const RecordedFile *) FileRecords;
 
 typedef struct {
@@ -97,8 +95,8 @@ static bool is_on_disk(Facts *facts, const RecordedFile *file, const FileRecords
 {
     if ((uint64_t)file->size != file->on_disk.size)
         return false;
-    LIST_EACH (rival, records)
-        if (file->digest && (*rival)->size == file->size && !are_alike(file, *rival))
+    LIST_EACH (other, records)
+        if (file->digest && (*other)->size == file->size && !are_alike(file, *other))
             return record_has_digest(facts, file);
     return true;
 }
@@ -121,13 +119,13 @@ static FileConflict *conflict_between(AuditState *state, const FileRecords *reco
             return *known;
     FileConflict *conflict = ARENA_NEW(arena, FileConflict);
     LIST_PUSH(arena, &state->audit->conflicts, conflict);
-    LIST_EACH (rival, records) {
-        const Package *package = (*rival)->package;
+    LIST_EACH (other, records) {
+        const Package *package = (*other)->package;
         const Requirement *need = package_set_requirement(state->packages, state->consumer->package,
                                                           package->name, ANY_EXTRA);
-        LIST_PUSH(arena, &conflict->owners, (FileOwner){package, .is_on_disk = true});
+        LIST_PUSH(arena, &conflict->owners, (FileOwner){.package = package, .is_on_disk = true});
         conflict->is_own = conflict->is_own || package == state->consumer->package ||
-                           path_below((*rival)->path, state->consumer->path);
+                           path_below((*other)->path, state->consumer->path);
         conflict->is_required = conflict->is_required || need;
     }
     return conflict;
@@ -157,7 +155,10 @@ static void compare(AuditState *state, const FileRecords *records)
 static void audit_files(Facts *facts, const Python *python, const Outcome *outcome,
                         PackageAudit *audit)
 {
-    AuditState state = {facts, outcome->consumer, audit, python_packages(facts, python)};
+    AuditState state = {.facts = facts,
+                        .consumer = outcome->consumer,
+                        .audit = audit,
+                        .packages = python_packages(facts, python)};
     choose_words(&state, python, outcome);
     LIST_EACH (site, &python->module_path)
         read_records(&state, PACKAGE_PIP, *site);
@@ -216,12 +217,14 @@ Finding *package_audit_mismatch(Arena *arena, const Consumer *companion, const c
                                    "%s %s", companion->name, problem);
     finding->symptom = symptom;
     LIST_PUSH(arena, &finding->consumers, companion->name);
-    finding_add_evidence(
-        arena, finding,
-        (Evidence){EVIDENCE_NEEDS, companion->path, version_parse(companion->version)});
-    finding_add_evidence(
-        arena, finding,
-        (Evidence){EVIDENCE_LOADS, framework->path, version_parse(framework->version)});
+    finding_add_evidence(arena, finding,
+                         (Evidence){.role = EVIDENCE_NEEDS,
+                                    .path = companion->path,
+                                    .version = version_parse(companion->version)});
+    finding_add_evidence(arena, finding,
+                         (Evidence){.role = EVIDENCE_LOADS,
+                                    .path = framework->path,
+                                    .version = version_parse(framework->version)});
     return finding;
 }
 

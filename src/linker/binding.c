@@ -46,8 +46,11 @@ static void check_versions(Binder *binder, const LinkObject *user)
         const LinkRequest *need = need_named(user, version->library);
         if (!version->weak && lacks_version(need, version))
             LIST_PUSH(binder->arena, &binder->result->problems,
-                      (LinkProblem){LINK_VERSION_MISSING, .is_fatal = true, .request = need,
-                                    .user = user, .version = version->name});
+                      (LinkProblem){.kind = LINK_VERSION_MISSING,
+                                    .is_fatal = true,
+                                    .request = need,
+                                    .user = user,
+                                    .version = version->name});
     }
 }
 
@@ -105,7 +108,7 @@ static LinkProblem *try_to_bind(Binder *binder, const LinkObject *user,
     if (version && !version->weak && lacks_version(need, version))
         return NULL;
     LinkProblem *problem = ARENA_NEW(binder->arena, LinkProblem);
-    *problem = (LinkProblem){LINK_SYMBOL_MISSING,
+    *problem = (LinkProblem){.kind = LINK_SYMBOL_MISSING,
                              .request = need,
                              .user = user,
                              .symbol = reference->name,
@@ -174,7 +177,7 @@ static void note_supply(Binder *binder, SupplyList *supplies, const ElfReference
     while (i < supplies->count && supplies->items[i].provider != binder->last_provider)
         i++;
     if (i == supplies->count)
-        LIST_PUSH(binder->arena, supplies, (Supply){binder->last_provider});
+        LIST_PUSH(binder->arena, supplies, (Supply){.provider = binder->last_provider});
     LIST_PUSH(binder->arena, &supplies->items[i].symbols, (uint32_t)reference->index);
 }
 
@@ -241,7 +244,10 @@ static bool add_to_scope(Binder *binder, const LinkObjectList *objects)
 
 void binding_check(const LinkMap *map, size_t first_new, bool is_lazy, LinkResult *result)
 {
-    Binder binder = {map->search.linker->arena, map, result, .is_lazy = is_lazy && !map->binds_now,
+    Binder binder = {.arena = map->search.linker->arena,
+                     .map = map,
+                     .result = result,
+                     .is_lazy = is_lazy && !map->binds_now,
                      .first_new = first_new};
     LIST_EACH (object, &result->tree)
         if ((*object)->position >= first_new)

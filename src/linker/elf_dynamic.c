@@ -1,6 +1,46 @@
 #include "cudacheck/linker/elf_dynamic.h"
 
+#include <libelf.h>
 #include <stdalign.h>
+
+FileBytes elf_bytes_in_file(const ElfFile *file, uint64_t offset, uint64_t size)
+{
+    size_t file_size = 0;
+    const char *image = elf_rawfile(file->handle, &file_size);
+    if (!image || offset > file_size || size > file_size - offset)
+        return (FileBytes){0};
+    return (FileBytes){.bytes = image + offset, .size = size};
+}
+
+/* patchelf can leave one table across two segments that adjoin in memory and in the file. */
+static uint64_t length_with_adjoining(const ElfFile *file, const Elf64_Phdr *first)
+{
+    uint64_t length = first->p_filesz;
+    LIST_EACH (next, &file->segments)
+        if (next > first && next->p_type == PT_LOAD && next->p_vaddr == first->p_vaddr + length &&
+            next->p_offset == first->p_offset + length)
+            length += next->p_filesz;
+    return length;
+}
+
+FileBytes elf_bytes_at(const ElfFile *file, uint64_t address, size_t alignment)
+{
+    LIST_EACH (segment, &file->segments) {
+        const uint64_t skipped = address - segment->p_vaddr;
+        if (segment->p_type != PT_LOAD || address < segment->p_vaddr ||
+            skipped >= segment->p_filesz)
+            continue;
+        const uint64_t offset = segment->p_offset + skipped;
+        if (offset % alignment == 0)
+            return elf_bytes_in_file(file, offset, length_with_adjoining(file, segment) - skipped);
+    }
+    return (FileBytes){0};
+}
+
+const char *elf_string(const ElfFile *file, uint64_t offset)
+{
+    return offset < file->strings.count ? file->strings.items + offset : "";
+}
 
 #ifndef DF_1_PIE /* glibc 2.17's elf.h lacks it */
 #define DF_1_PIE 0x08000000
@@ -16,7 +56,7 @@ typedef ELF_TABLE(Elf64_Dyn) Entries;
 #define VIEW(table, file, address)                                                                 \
     do {                                                                                           \
         const FileBytes view_ =                                                                    \
-            elf_file_bytes_at((file), (address), alignof(__typeof__(*(table)->items)));            \
+            elf_bytes_at((file), (address), alignof(__typeof__(*(table)->items)));                 \
         (table)->items = (const void *)view_.bytes;                                                \
         (table)->count = view_.size / sizeof *(table)->items;                                      \
     } while (0)
@@ -46,12 +86,12 @@ static uint64_t address_of(const Entries *entries, Elf64_Sxword tag)
 static const char *string_of(const ElfFile *file, const Entries *entries, Elf64_Sxword tag)
 {
     const Elf64_Dyn *entry = find(entries, tag);
-    return entry ? elf_file_string(file, entry->d_un.d_val) : NULL;
+    return entry ? elf_string(file, entry->d_un.d_val) : NULL;
 }
 
 static const void *record_at(const ElfFile *file, uint64_t address, size_t size)
 {
-    const FileBytes bytes = elf_file_bytes_at(file, address, alignof(Elf64_Word));
+    const FileBytes bytes = elf_bytes_at(file, address, alignof(Elf64_Word));
     return bytes.size >= size ? bytes.bytes : NULL;
 }
 
@@ -75,8 +115,9 @@ static void read_defined_versions(Arena *arena, ElfFile *file, uint64_t address)
         const Elf64_Verdaux *name = record_at(file, address + definition->vd_aux, sizeof *name);
         if (!name)
             return;
-        LIST_PUSH(arena, &file->versions_defined,
-                  (ElfVersion){elf_file_string(file, name->vda_name), .index = definition->vd_ndx});
+        LIST_PUSH(
+            arena, &file->versions_defined,
+            (ElfVersion){.name = elf_string(file, name->vda_name), .index = definition->vd_ndx});
         if (!definition->vd_next)
             return;
         address += definition->vd_next;
@@ -90,9 +131,10 @@ static void read_versions_needed_of(Arena *arena, ElfFile *file, const char *lib
     while (file->versions_needed.count < MOST_VERSIONS &&
            (version = record_at(file, address, sizeof *version))) {
         LIST_PUSH(arena, &file->versions_needed,
-                  (ElfVersion){elf_file_string(file, version->vna_name), library,
-                               version->vna_other & MOST_VERSIONS,
-                               version->vna_flags & VER_FLG_WEAK});
+                  (ElfVersion){.name = elf_string(file, version->vna_name),
+                               .library = library,
+                               .index = version->vna_other & MOST_VERSIONS,
+                               .weak = version->vna_flags & VER_FLG_WEAK});
         if (!version->vna_next)
             return;
         address += version->vna_next;
@@ -102,7 +144,7 @@ static void read_versions_needed_of(Arena *arena, ElfFile *file, const char *lib
 static void read_needed_versions(Arena *arena, ElfFile *file, uint64_t address)
 {
     for (const Elf64_Verneed *need; (need = record_at(file, address, sizeof *need));) {
-        read_versions_needed_of(arena, file, elf_file_string(file, need->vn_file),
+        read_versions_needed_of(arena, file, elf_string(file, need->vn_file),
                                 address + need->vn_aux);
         if (!need->vn_next)
             return;
@@ -154,7 +196,7 @@ bool elf_dynamic_read(Arena *arena, ElfFile *file, const Elf64_Phdr *segment)
 
     LIST_EACH (entry, &entries)
         if (entry->d_tag == DT_NEEDED)
-            LIST_PUSH(arena, &file->needed, elf_file_string(file, entry->d_un.d_val));
+            LIST_PUSH(arena, &file->needed, elf_string(file, entry->d_un.d_val));
     file->soname = string_of(file, &entries, DT_SONAME);
     file->runpath = string_of(file, &entries, DT_RUNPATH);
     file->rpath = file->runpath ? NULL : string_of(file, &entries, DT_RPATH);

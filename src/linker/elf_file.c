@@ -115,21 +115,12 @@ static void map_segments(Arena *arena, ElfFile *file, int descriptor)
         file->segments.count = 0;
 }
 
-static FileBytes bytes_in_file(const ElfFile *file, uint64_t offset, uint64_t size)
-{
-    size_t file_size = 0;
-    const char *image = elf_rawfile(file->handle, &file_size);
-    if (!image || offset > file_size || size > file_size - offset)
-        return (FileBytes){0};
-    return (FileBytes){image + offset, size};
-}
-
 static bool read_segments(Arena *arena, ElfFile *file)
 {
     const Elf64_Phdr *dynamic = NULL;
     bool is_loadable = false;
     LIST_EACH (segment, &file->segments) {
-        const FileBytes content = bytes_in_file(file, segment->p_offset, segment->p_filesz);
+        const FileBytes content = elf_bytes_in_file(file, segment->p_offset, segment->p_filesz);
         if (segment->p_type == PT_LOAD && segment->p_filesz && !content.bytes)
             return refuse_as(ELF_KILLS_PROCESS, file, "is cut short", "Bus error");
         is_loadable = is_loadable || segment->p_type == PT_LOAD;
@@ -198,36 +189,6 @@ bool elf_file_ends_search(const ElfFile *file)
     return file->state == ELF_USABLE || file->state == ELF_BROKEN;
 }
 
-/* patchelf can leave one table across two segments that adjoin in memory and in the file. */
-static uint64_t length_with_adjoining(const ElfFile *file, const Elf64_Phdr *first)
-{
-    uint64_t length = first->p_filesz;
-    LIST_EACH (next, &file->segments)
-        if (next > first && next->p_type == PT_LOAD && next->p_vaddr == first->p_vaddr + length &&
-            next->p_offset == first->p_offset + length)
-            length += next->p_filesz;
-    return length;
-}
-
-FileBytes elf_file_bytes_at(const ElfFile *file, uint64_t address, size_t alignment)
-{
-    LIST_EACH (segment, &file->segments) {
-        const uint64_t skipped = address - segment->p_vaddr;
-        if (segment->p_type != PT_LOAD || address < segment->p_vaddr ||
-            skipped >= segment->p_filesz)
-            continue;
-        const uint64_t offset = segment->p_offset + skipped;
-        if (offset % alignment == 0)
-            return bytes_in_file(file, offset, length_with_adjoining(file, segment) - skipped);
-    }
-    return (FileBytes){0};
-}
-
-const char *elf_file_string(const ElfFile *file, uint64_t offset)
-{
-    return offset < file->strings.count ? file->strings.items + offset : "";
-}
-
 FileBytes elf_file_section(const ElfFile *file, const char *name)
 {
     size_t names = 0;
@@ -241,7 +202,26 @@ FileBytes elf_file_section(const ElfFile *file, const char *name)
             memcpy(&header, stored, sizeof header);
         if (header.sh_type != SHT_NOBITS &&
             str_equal(elf_strptr(file->handle, names, header.sh_name), name))
-            return bytes_in_file(file, header.sh_offset, header.sh_size);
+            return elf_bytes_in_file(file, header.sh_offset, header.sh_size);
     }
     return (FileBytes){0};
+}
+
+const ElfFile *elf_store_get(ElfStore *store, const char *path)
+{
+    const ElfFile *file = map_get(&store->by_path, path);
+    if (file)
+        return file;
+
+    const FileInfo info = file_info(path);
+    /* Most paths that a search tries are absent; one record serves all with the same error. */
+    const char *identity = info.kind == FILE_ABSENT ? str_format(store->arena, "%d", info.error)
+                                                    : file_identity(store->arena, info);
+    file = map_get(&store->by_identity, identity);
+    if (!file) {
+        file = elf_file_read(store->arena, path, info);
+        map_put(store->arena, &store->by_identity, identity, (void *)file);
+    }
+    map_put(store->arena, &store->by_path, path, (void *)file);
+    return file;
 }

@@ -1,5 +1,7 @@
 #include "cudacheck/linker/elf_symbols.h"
 
+#include "cudacheck/linker/elf_dynamic.h"
+
 #include <string.h>
 
 enum {
@@ -25,8 +27,14 @@ static bool open_gnu_hash(const ElfFile *file, GnuHash *table)
     const size_t chain = buckets + words[0];
     if (!words[0] || !words[2] || words[3] >= 32 || chain > file->gnu_hash.count)
         return false;
-    *table = (GnuHash){words[0],  words[1],        words[2],      words[3],
-                       words + 4, words + buckets, words + chain, file->gnu_hash.count - chain};
+    *table = (GnuHash){.bucket_count = words[0],
+                       .first_symbol = words[1],
+                       .filter_count = words[2],
+                       .filter_shift = words[3],
+                       .filter = words + 4,
+                       .buckets = words + buckets,
+                       .chain = words + chain,
+                       .chain_count = file->gnu_hash.count - chain};
     return true;
 }
 
@@ -80,7 +88,7 @@ static const Elf64_Sym *match(const ElfFile *file, size_t index, const ElfRefere
     const Elf64_Sym *symbol = &file->symbols.items[index];
     const bool fits = symbol->st_shndx != SHN_UNDEF &&
                       ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
-                      strcmp(elf_file_string(file, symbol->st_name), reference->name) == 0 &&
+                      strcmp(elf_string(file, symbol->st_name), reference->name) == 0 &&
                       version_fits(file, index, reference->version);
     return fits ? symbol : NULL;
 }
@@ -198,7 +206,7 @@ bool elf_next_reference(const ElfFile *file, ElfReference *reference)
         const Elf64_Sym *symbol = &file->symbols.items[index];
         if (symbol->st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) != STB_GLOBAL)
             continue;
-        *reference = elf_reference_to(elf_file_string(file, symbol->st_name));
+        *reference = elf_reference_to(elf_string(file, symbol->st_name));
         reference->version = needed_version(file, index);
         reference->index = index;
         reference->end = end;
@@ -230,7 +238,7 @@ bool elf_read_constant(const ElfFile *file, const char *name, uint32_t *value)
     const Elf64_Sym *symbol = elf_find_definition(file, &reference);
     if (!symbol || ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT || symbol->st_size != sizeof *value)
         return false;
-    const FileBytes content = elf_file_bytes_at(file, symbol->st_value, 1);
+    const FileBytes content = elf_bytes_at(file, symbol->st_value, 1);
     if (content.size < sizeof *value)
         return false;
     memcpy(value, content.bytes, sizeof *value);

@@ -31,8 +31,9 @@ enum {
 
 static FileBytes from(FileBytes content, uint64_t offset)
 {
-    return offset < content.size ? (FileBytes){content.bytes + offset, content.size - offset}
-                                 : (FileBytes){0};
+    return offset < content.size
+               ? (FileBytes){.bytes = content.bytes + offset, .size = content.size - offset}
+               : (FileBytes){0};
 }
 
 /* 0 past the end. */

@@ -17,7 +17,10 @@ typedef struct {
 
 static Loading begin_loading(LinkMap *map, bool is_dlopen)
 {
-    return (Loading){map->search.linker->arena, map, is_dlopen, map->objects.count,
+    return (Loading){.arena = map->search.linker->arena,
+                     .map = map,
+                     .is_dlopen = is_dlopen,
+                     .first_new = map->objects.count,
                      .names_at_failure = SIZE_MAX};
 }
 
@@ -46,7 +49,7 @@ static void add_once(Arena *arena, LinkObjectList *objects, const LinkObject *ob
 static void add_name(Loading *loading, const LinkObject *object, const char *name)
 {
     if (name)
-        LIST_PUSH(loading->arena, &loading->map->names, (LinkName){name, object});
+        LIST_PUSH(loading->arena, &loading->map->names, (LinkName){.name = name, .object = object});
 }
 
 static LinkObject *map_file(Loading *loading, const ElfFile *file, const char *path)
@@ -81,7 +84,9 @@ static bool refuses_as_program(const Linker *linker, const ElfFile *file)
 static bool can_be_mapped(Loading *loading, const LinkRequest *request)
 {
     const ElfFile *file = request->found.file;
-    LinkProblem problem = {LINK_BROKEN, .request = request, .defect = file->defect,
+    LinkProblem problem = {.kind = LINK_BROKEN,
+                           .request = request,
+                           .defect = file->defect,
                            .linker_says = file->linker_says};
     if (file->state == ELF_USABLE && refuses_as_program(loading->map->search.linker, file)) {
         problem.defect = "is a program, not a library";
@@ -128,20 +133,21 @@ static LinkRequest *request_library(Loading *loading, const LinkObject *requeste
     const LinkObject *known = link_map_find(map, name);
     if (known && (!mapped || mapped->file == known->file)) {
         request->object = known;
-        request->found = (SearchStep){VIA_LOADED, .path = known->path, .file = known->file};
+        request->found = (SearchStep){.via = VIA_LOADED, .path = known->path, .file = known->file};
         return request;
     }
     search_resolve(&map->search, request);
     if (mapped && mapped->file != request->found.file) {
         request->trail = (SearchTrail){0};
-        request->found = (SearchStep){VIA_LOADED, .path = mapped->path, .file = mapped->file};
+        request->found =
+            (SearchStep){.via = VIA_LOADED, .path = mapped->path, .file = mapped->file};
     }
     if ((request->is_assumed = (mapped && !mapped->file) || has_stand_in(map, request))) {
         request->found = (SearchStep){0};
         return request;
     }
     if (!request->found.file) {
-        fail(loading, (LinkProblem){LINK_NOT_FOUND, .request = request});
+        fail(loading, (LinkProblem){.kind = LINK_NOT_FOUND, .request = request});
         return request;
     }
     request->object = object_of_file(map, request->found.file);

@@ -72,7 +72,8 @@ SearchPath search_path_parse(const SearchContext *context, const char *list, con
         map_put(arena, &seen, expanded, &seen);
         const char *folder = *expanded ? path_join(arena, context->working_folder, expanded)
                                        : context->working_folder;
-        LIST_PUSH(arena, &path, (SearchFolder){folder, expanded[0] != '/'});
+        LIST_PUSH(arena, &path,
+                  (SearchFolder){.folder = folder, .was_relative = expanded[0] != '/'});
     }
     return path;
 }

@@ -13,7 +13,10 @@ Consumer *consumer_describe(Facts *facts, const Scenario *scenario, const Framew
                             const char *name, const char *path)
 {
     Consumer *consumer = ARENA_NEW(facts->arena, Consumer);
-    *consumer = (Consumer){framework, name, path, consumer_python_program(facts, scenario)};
+    *consumer = (Consumer){.framework = framework,
+                           .name = name,
+                           .path = path,
+                           .program = consumer_python_program(facts, scenario)};
     if (framework) {
         consumer_find_package(facts, consumer, framework->distributions);
         framework->describe(facts, scenario, consumer);

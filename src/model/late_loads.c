@@ -1,7 +1,7 @@
 #include "cudacheck/model/late_loads.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/model/driver_link.h"
+#include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/probe/probe.h"
 
 static Version probed_version(Process *process, const LinkObject *object)
@@ -47,8 +47,8 @@ static bool is_in_release(Facts *facts, const LinkObject *caller, const NvidiaLi
            file_is_regular(str_format(arena, "%s/lib%s.so.%d", folder, part->name, major));
 }
 
-/* A part's own needs are by SONAME, and may find a foreign copy unless that part is loaded by then.
- * Which comes first depends on the program, so try each as if it did. */
+/* The cnn part needs ops by SONAME, and may find a foreign ops unless the right one is loaded by
+ * then. The order depends on the program, so each part is also tried right after the first. */
 static void try_as_second(Process *process, const Process *checkpoint, const LinkObject *front,
                           const char *name)
 {

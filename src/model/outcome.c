@@ -60,6 +60,7 @@ HiddenList request_hidden_copies(Facts *facts, const SearchContext *search,
     HiddenList hidden = {0};
     const SearchTrail steps = search_hidden_copies(search, request);
     LIST_EACH (step, &steps)
-        LIST_PUSH(facts->arena, &hidden, (Hidden){*step, copy_at(facts, step->path)});
+        LIST_PUSH(facts->arena, &hidden,
+                  (Hidden){.step = *step, .copy = copy_at(facts, step->path)});
     return hidden;
 }

@@ -1,8 +1,53 @@
 #include "cudacheck/model/process.h"
 
-#include "cudacheck/model/driver_link.h"
+#include "cudacheck/nvidia/drivers.h"
+#include "cudacheck/scan/driver_file.h"
 
+#include <ctype.h>
 #include <strings.h>
+
+static bool is_cuda_driver_function(const char *symbol)
+{
+    return str_starts(symbol, "cu") && isupper((unsigned char)symbol[2]);
+}
+
+static bool is_nvml_function(const char *symbol)
+{
+    return str_starts(symbol, "nvml");
+}
+
+/* The other machine's driver will be in a default folder. So a stub or a forward-compatibility copy
+ * still wins if it is found before those, and a broken file stays in the way. */
+static bool gives_way_to_declared(void *facts, const SearchContext *search, const SearchStep *found)
+{
+    const LibraryCopy *copy = copy_at(facts, found->path);
+    if (!copy || found->file->state != ELF_USABLE)
+        return false;
+    const DriverKind kind = driver_file_kind(copy);
+    return (kind != DRIVER_STUB && kind != DRIVER_COMPAT) || found->via == VIA_DEFAULT ||
+           (found->via == VIA_CACHE && linker_is_below_default_folder(search->linker, found->path));
+}
+
+/* The driver comes with the machine, and its absence must not hide the other faults. A declared
+ * driver also takes the place of this machine's own. */
+static LinkStandInList driver_stand_ins(Facts *facts, const Scenario *scenario)
+{
+    static const LinkStandIn libraries[] = {
+        {LIBCUDA, is_cuda_driver_function},
+        {"libcuda.so", is_cuda_driver_function},
+        {"libnvidia-ml.so.1", is_nvml_function},
+    };
+    LinkStandInList stand_ins = {0};
+    ARRAY_EACH (library, libraries)
+        LIST_PUSH(facts->arena, &stand_ins,
+                  (LinkStandIn){.name = library->name,
+                                .defines = library->defines,
+                                .replaces = scenario_declares_machine(scenario)
+                                                ? gives_way_to_declared
+                                                : NULL,
+                                .context = facts});
+    return stand_ins;
+}
 
 static Load *find_load(const Outcome *outcome, const LinkRequest *request)
 {
@@ -26,7 +71,10 @@ static void record_load(Process *process, const LinkRequest *request, Need need)
         return;
     }
     load = ARENA_NEW(process->arena, Load);
-    *load = (Load){library, request, .when = process->when, .is_optional = need == NEED_OPTIONAL};
+    *load = (Load){.library = library,
+                   .request = request,
+                   .when = process->when,
+                   .is_optional = need == NEED_OPTIONAL};
     if (request->found.file) {
         load->copy = copy_at(process->facts, request->found.path);
         load->path = facts_real_path(process->facts, request->found.path);
@@ -67,7 +115,7 @@ static const LinkRequest *guess_provider(const LinkProblem *problem)
 static void record_fault(Process *process, const LinkProblem *problem)
 {
     Outcome *outcome = process->outcome;
-    Fault fault = {*problem, process->when, problem->request};
+    Fault fault = {.problem = *problem, .when = process->when, .blamed = problem->request};
     if (!fault.blamed)
         fault.blamed = guess_provider(problem);
 
@@ -106,14 +154,14 @@ void process_record(Process *process, const LinkResult *result, Need need)
 
 Process process_start(Facts *facts, const Scenario *scenario, const char *program)
 {
-    Process process = {facts->arena, facts, scenario};
-    LinkStart start = {facts_linker(facts, program, &scenario->variables),
-                       program,
-                       &scenario->variables,
-                       scenario->working_folder,
-                       driver_link_stand_ins(facts, scenario),
-                       scenario->mapped,
-                       program && scenario->files.count};
+    Process process = {.arena = facts->arena, .facts = facts, .scenario = scenario};
+    LinkStart start = {.linker = facts_linker(facts, program, &scenario->variables),
+                       .program = program,
+                       .variables = &scenario->variables,
+                       .working_folder = scenario->working_folder,
+                       .stand_ins = driver_stand_ins(facts, scenario),
+                       .mapped = scenario->mapped,
+                       .needs_all_mapped = program && scenario->files.count};
     process.start = link_map_start(&process.map, &start);
     return process;
 }

@@ -63,7 +63,7 @@ static void open_after_needs(Attempt *attempt, const Package *package, const cha
 LinkResult shipped_open(Process *process, const Package *package, const char *path,
                         bool is_required)
 {
-    Attempt attempt = {process_fork(process)};
+    Attempt attempt = {.process = process_fork(process)};
     open_after_needs(&attempt, package, path, &(StringList){0});
     LinkResult verdict = {0};
     LIST_EACH (result, &attempt.results)

@@ -127,8 +127,11 @@ Version driver_cuda_for_ptx(Version ptx)
 
 const DriverError *driver_error(int code)
 {
-    static const DriverError unlisted = {0, "an error", "the driver refuses to start",
-                                         "run nvidia-smi, and look for NVRM lines in dmesg"};
+    static const DriverError unlisted = {.code = 0,
+                                         .name = "an error",
+                                         .meaning = "the driver refuses to start",
+                                         .advice =
+                                             "run nvidia-smi, and look for NVRM lines in dmesg"};
     ARRAY_EACH (error, errors)
         if (error->code == code)
             return error;

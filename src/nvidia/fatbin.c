@@ -37,8 +37,9 @@ static bool take(FileBytes *rest, uint64_t header_size, uint64_t body_size, File
 {
     if (header_size > rest->size || body_size > rest->size - header_size)
         return false;
-    *body = (FileBytes){rest->bytes + header_size, body_size};
-    *rest = (FileBytes){body->bytes + body_size, rest->size - header_size - body_size};
+    *body = (FileBytes){.bytes = rest->bytes + header_size, .size = body_size};
+    *rest =
+        (FileBytes){.bytes = body->bytes + body_size, .size = rest->size - header_size - body_size};
     return true;
 }
 
@@ -49,7 +50,7 @@ static void add_target(Arena *arena, GpuTargetList *targets, FileBytes entry)
     const uint64_t flags = field(entry, 40, 8);
     if ((kind != KIND_PTX && kind != KIND_CUBIN) || architecture > LARGEST_ARCHITECTURE)
         return;
-    GpuTarget target = {kind == KIND_PTX, (int)architecture};
+    GpuTarget target = {.is_ptx = kind == KIND_PTX, .architecture = (int)architecture};
     if (flags & (FLAG_ONE_GPU | FLAG_FAMILY))
         target.variant = flags & FLAG_ONE_GPU ? 'a' : 'f';
     if (target.is_ptx)
@@ -94,14 +95,14 @@ FatbinList fatbin_read(Arena *arena, FileBytes section)
 
 static GpuFit fit_of_targets(const GpuTargetList *targets, Version capability, Version newest_ptx)
 {
-    GpuFit verdict = {FIT_NONE};
+    GpuFit verdict = {.fit = FIT_NONE};
     LIST_EACH (target, targets) {
         if (!gpu_target_runs_on(target, capability))
             continue;
         if (!target->is_ptx || !version_known(newest_ptx) ||
             version_compare(target->ptx_version, newest_ptx, VERSION_MINOR) <= 0)
-            return (GpuFit){FIT_RUNS};
-        verdict = (GpuFit){FIT_BUT_PTX_TOO_NEW, target->ptx_version};
+            return (GpuFit){.fit = FIT_RUNS};
+        verdict = (GpuFit){.fit = FIT_BUT_PTX_TOO_NEW, .ptx = target->ptx_version};
     }
     return verdict;
 }
@@ -116,8 +117,8 @@ GpuFit fatbin_fit(const FatbinList *fatbins, Version capability, Version newest_
         ptx = verdict.fit == FIT_BUT_PTX_TOO_NEW ? verdict.ptx : ptx;
     }
     if (counts[FIT_RUNS] * STRAY_RATIO >= fatbins->count)
-        return (GpuFit){FIT_RUNS};
+        return (GpuFit){.fit = FIT_RUNS};
     return counts[FIT_BUT_PTX_TOO_NEW] * STRAY_RATIO >= fatbins->count
-               ? (GpuFit){FIT_BUT_PTX_TOO_NEW, ptx}
-               : (GpuFit){FIT_NONE};
+               ? (GpuFit){.fit = FIT_BUT_PTX_TOO_NEW, .ptx = ptx}
+               : (GpuFit){.fit = FIT_NONE};
 }

@@ -36,7 +36,8 @@ bool gpu_target_parse(const char *text, GpuTarget *target)
         return false;
     const char *digits = strchr(text, '_') + 1;
     const char *variant = digits + strspn(digits, "0123456789");
-    *target = (GpuTarget){is_ptx, version_parse(digits).part[0], *variant};
+    *target = (GpuTarget){
+        .is_ptx = is_ptx, .architecture = version_parse(digits).part[0], .variant = *variant};
     return target->architecture > 0 && (!*variant || (strchr("af", *variant) && !variant[1]));
 }
 
@@ -82,7 +83,7 @@ int gpu_last_cuda_major(Version capability)
 
 GpuRange gpu_range_of(const NvidiaLibrary *library, Version version, Version cuda)
 {
-    GpuRange range = {look_up(floor_by_cuda, cuda)};
+    GpuRange range = {.lowest = look_up(floor_by_cuda, cuda)};
     if (library->family != FAMILY_CUDNN || !version_known(version))
         return range;
     const Version own_floor = look_up(floor_by_cudnn, version);

@@ -76,7 +76,9 @@ Gpu gpu_from_name(Arena *arena, const char *name)
         const StringList patterns = str_words(arena, model->patterns, "|");
         LIST_EACH (pattern, &patterns)
             if (fnmatch(str_format(arena, "* %s *", *pattern), words, 0) == 0)
-                return (Gpu){name, version_parse(model->capability), model->class};
+                return (Gpu){.name = name,
+                             .capability = version_parse(model->capability),
+                             .class = model->class};
     }
     return (Gpu){.name = name};
 }
@@ -88,8 +90,9 @@ static Gpu with_capability(int major, int minor)
     /* No other kind of GPU has these. */
     const bool is_data_center =
         (major >= 8 && major <= 10 && minor == 0) || (major == 10 && minor == 3);
-    return (Gpu){NULL, version_of(major, minor),
-                 is_data_center ? GPU_CLASS_DATA_CENTER : GPU_CLASS_UNKNOWN};
+    return (Gpu){.name = NULL,
+                 .capability = version_of(major, minor),
+                 .class = is_data_center ? GPU_CLASS_DATA_CENTER : GPU_CLASS_UNKNOWN};
 }
 
 Gpu gpu_parse(Arena *arena, const char *text)

@@ -18,16 +18,18 @@ Version packed_release(long number)
     if (number <= 0 || number > LARGEST)
         return (Version){0};
     const long unit = number < 10000 ? 1000 : 10000;
-    return (Version){VERSION_PATCH,
-                     {(int)(number / unit), (int)(number % unit / 100), (int)(number % 100)}};
+    return (Version){
+        .depth = VERSION_PATCH,
+        .part = {(int)(number / unit), (int)(number % unit / 100), (int)(number % 100)}};
 }
 
 Version packed_bytes(uint32_t number)
 {
     if (!(number >> 16) || number >> 24)
         return (Version){0};
-    return (Version){VERSION_PATCH,
-                     {(int)(number >> 16), (int)(number >> 8 & 0xff), (int)(number & 0xff)}};
+    return (Version){
+        .depth = VERSION_PATCH,
+        .part = {(int)(number >> 16), (int)(number >> 8 & 0xff), (int)(number & 0xff)}};
 }
 
 Version packed_cupti(long number)

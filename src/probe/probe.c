@@ -108,7 +108,8 @@ static Batch prepare_batch(Facts *facts, const LibraryCopyList *copies, bool are
         LibraryCopy *copy = *item;
         if (!is_wanted(facts, copy, are_used))
             continue;
-        /* The user's program would run a copy in use anyway. A stray one has no such claim. */
+        /* The user's program would run a copy in use anyway. An unused one must be trusted first.
+         */
         if ((!are_used || facts->is_trying_fix) &&
             (copy->probe_problem || (copy->probe_problem = trust_objection(facts, copy))))
             continue;
@@ -135,17 +136,18 @@ static void finish_batch(Arena *arena, const Batch *batch)
 
 void probe_begin_discovered(Facts *facts)
 {
-    probe_settle(facts);
+    probe_wait(facts);
     Batch *batch = ARENA_NEW(facts->arena, Batch);
-    *batch =
-        prepare_batch(facts, &(LibraryCopyList){facts->copies.items, facts->copies.count}, false);
+    *batch = prepare_batch(
+        facts, &(LibraryCopyList){.items = facts->copies.items, .count = facts->copies.count},
+        false);
     for (; batch->begun < batch->children.count && batch->begun < MOST_IN_BACKGROUND;
          batch->begun++)
         child_begin(facts->arena, batch->children.items[batch->begun]);
     facts->running_probes = batch;
 }
 
-void probe_settle(Facts *facts)
+void probe_wait(Facts *facts)
 {
     if (facts->running_probes)
         finish_batch(facts->arena, facts->running_probes);
@@ -154,7 +156,7 @@ void probe_settle(Facts *facts)
 
 void probe_used(Facts *facts, const LibraryCopyList *copies)
 {
-    probe_settle(facts);
+    probe_wait(facts);
     const Batch batch = prepare_batch(facts, copies, true);
     finish_batch(facts->arena, &batch);
 }

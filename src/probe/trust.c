@@ -53,7 +53,7 @@ static void request(Walk *walk, const LinkObject *requester, const char *name)
 {
     if (map_get(&walk->requested, name))
         return;
-    LinkRequest search = {name, requester};
+    LinkRequest search = {.name = name, .requester = requester};
     search_resolve(&walk->search, &search);
     LIST_EACH (step, &search.trail)
         if (step->path)
@@ -80,7 +80,7 @@ static void request_cudnn_parts(Walk *walk, const LinkObject *front, int major)
 static const char *find_suspect(Facts *facts, const LibraryCopy *copy)
 {
     Linker *linker = facts_linker(facts, NULL, &(Variables){.entries = {0}});
-    Walk walk = {facts, .search = {linker, "."}};
+    Walk walk = {.facts = facts, .search = {linker, "."}};
     walk.search.library_path =
         search_path_parse(&walk.search, trust_library_path(facts->arena, copy), ":", NULL);
     /* The search path holds for the libraries of the probe's own program too. */

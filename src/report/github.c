@@ -1,4 +1,4 @@
-#include "cudacheck/report/github.h"
+#include "cudacheck/report/markup.h"
 
 #include "cudacheck/base/escape.h"
 #include "cudacheck/report/summary.h"

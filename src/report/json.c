@@ -66,7 +66,7 @@ static void add_library(Arena *arena, cJSON *array, const Analysis *analysis,
     json_add_string(arena, object, "name", copy->library->name);
     json_add_string(arena, object, "soname", copy->file->soname);
     json_add_string(arena, object, "path", copy->path);
-    json_add_string(arena, object, "version", copy_version_text(arena, copy));
+    json_add_string(arena, object, "version", version_text(arena, copy->version));
     json_add_string(arena, object, "version_source", version_source_name(copy->version_source));
     json_add_version(arena, object, "cuda", copy->cuda);
     json_add_string(arena, object, "origin", origin_name(copy->origin));
@@ -105,7 +105,7 @@ static void add_request(Arena *arena, cJSON *object, const LinkRequest *request,
     json_add_string(arena, object, "request", path_name(request->name));
     add_real_path(arena, object, "path", request->found.path);
     json_add_string(arena, object, "opened_as", request->found.path);
-    json_add_string(arena, object, "version", copy ? copy_version_text(arena, copy) : NULL);
+    json_add_string(arena, object, "version", copy ? version_text(arena, copy->version) : NULL);
     json_add_string(arena, object, "via", via_name(request->found.via));
     add_real_path(arena, object, "requested_by",
                   request->requester ? request->requester->path : NULL);

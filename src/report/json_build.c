@@ -1,6 +1,6 @@
 #include "cudacheck/report/json_build.h"
 
-#include "cudacheck/analysis/schema.h"
+#include "cudacheck/analysis/analysis.h"
 #include "cudacheck/base/escape.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "cudacheck/diff/hostlist.h"
-#include "cudacheck/report/diff_report.h"
+#include "cudacheck/report/json.h"
 #include "cudacheck/report/json_build.h"
 
 static cJSON *add_trait(Arena *arena, cJSON *array, const Trait *trait)

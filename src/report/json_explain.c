@@ -1,4 +1,3 @@
-#include "cudacheck/report/explanation.h"
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/json_build.h"
 
@@ -26,7 +25,7 @@ static void add_copies(Arena *arena, cJSON *parent, const char *key, const Libra
     LIST_EACH (copy, copies) {
         cJSON *object = json_add_object(array, NULL);
         json_add_string(arena, object, "path", (*copy)->path);
-        json_add_string(arena, object, "version", copy_version_text(arena, *copy));
+        json_add_string(arena, object, "version", version_text(arena, (*copy)->version));
     }
 }
 

@@ -1,6 +1,5 @@
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/json_build.h"
-#include "cudacheck/report/verify.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "cudacheck/report/markdown.h"
+#include "cudacheck/report/markup.h"
 
 #include "cudacheck/base/escape.h"
 #include "cudacheck/report/summary.h"
@@ -158,7 +158,8 @@ static void put_loads(Document *document, const Outcome *outcome)
 
 const char *markdown_report(const Redactor *redactor, const Analysis *analysis, bool is_verbose)
 {
-    Document document = {redactor->arena, text_new(redactor->arena), redactor};
+    Document document = {
+        .arena = redactor->arena, .text = text_new(redactor->arena), .redactor = redactor};
     text_add(&document.text, "## cudacheck " CUDACHECK_VERSION "\n\n");
     put_header(&document, analysis);
     put_consumers(&document, analysis);

@@ -16,7 +16,9 @@ enum {
 Page page_new(Arena *arena, bool has_color, const char *home)
 {
     const bool is_usable = home && home[0] == '/' && home[strspn(home, "/")];
-    return (Page){arena, text_new(arena), .has_color = has_color,
+    return (Page){.arena = arena,
+                  .text = text_new(arena),
+                  .has_color = has_color,
                   .home = is_usable ? path_without_trailing_slashes(arena, home) : NULL};
 }
 

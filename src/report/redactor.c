@@ -12,7 +12,7 @@
 
 Redactor redactor_new(Arena *arena, const char *host)
 {
-    Redactor redactor = {arena};
+    Redactor redactor = {.arena = arena};
     if (str_is_set(host) && *host != '.') {
         strings_add(arena, &redactor.hosts, host);
         strings_add(arena, &redactor.hosts, str_until(arena, host, "."));

@@ -36,10 +36,12 @@ SearchList searches_for(Facts *facts, const Analysis *analysis, const char *libr
             if (!names_library(facts->arena, library, request->name) ||
                 is_listed(&searches, outcome->consumer, request))
                 continue;
-            LIST_PUSH(facts->arena, &searches,
-                      (Search){outcome->consumer, request,
-                               request->found.file ? copy_at(facts, request->found.path) : NULL,
-                               request_hidden_copies(facts, &outcome->search, request)});
+            LIST_PUSH(
+                facts->arena, &searches,
+                (Search){.consumer = outcome->consumer,
+                         .request = request,
+                         .copy = request->found.file ? copy_at(facts, request->found.path) : NULL,
+                         .hidden = request_hidden_copies(facts, &outcome->search, request)});
         }
     }
     return searches;

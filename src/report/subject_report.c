@@ -60,7 +60,7 @@ static void put_differences(Page *page, const Subject *subject, size_t column)
 }
 
 /* Setting LD_LIBRARY_PATH in a notebook's cell is the first thing that people try. */
-static void put_idle_changes(Page *page, const Subject *subject, size_t column)
+static void put_ineffective_changes(Page *page, const Subject *subject, size_t column)
 {
     LIST_EACH (difference, &subject->differences)
         put_line(page, "Note", column, STYLE_PLAIN,
@@ -78,7 +78,7 @@ void subject_lines(Page *page, const Subject *subject, size_t column)
     if (!subject)
         return;
     if (subject->is_caller) {
-        put_idle_changes(page, subject, column);
+        put_ineffective_changes(page, subject, column);
         return;
     }
     if (subject->kernel)

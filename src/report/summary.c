@@ -99,19 +99,22 @@ Row summary_consumer_row(Arena *arena, const Analysis *analysis, const Outcome *
     const Consumer *consumer = outcome->consumer;
     const Status status = analysis_status(analysis, consumer);
     const Load *runtime = outcome_find(outcome, "cudart");
-    const bool is_idle =
+    const bool is_without_gpu_work =
         status == STATUS_OK && (consumer->build != BUILD_CUDA || (runtime && !runtime->copy));
-    const Cell mark = is_idle ? (Cell){"-", STYLE_FAINT} : marks[status];
+    const Cell mark =
+        is_without_gpu_work ? (Cell){.text = "-", .style = STYLE_FAINT} : marks[status];
 
     Row row = {0};
     LIST_PUSH(arena, &row,
-              (Cell){str_format(arena, "%s %s", mark.text, title_of(arena, consumer)), mark.style});
+              (Cell){.text = str_format(arena, "%s %s", mark.text, title_of(arena, consumer)),
+                     .style = mark.style});
     if (consumer->backend) {
-        LIST_PUSH(arena, &row, (Cell){str_format(arena, "through %s", consumer->backend->name)});
+        LIST_PUSH(arena, &row,
+                  (Cell){.text = str_format(arena, "through %s", consumer->backend->name)});
         return row;
     }
     if (consumer->build != BUILD_CUDA) {
-        LIST_PUSH(arena, &row, (Cell){without_cuda(arena, consumer)});
+        LIST_PUSH(arena, &row, (Cell){.text = without_cuda(arena, consumer)});
         return row;
     }
     const Load *cudnn = outcome_cudnn(outcome);
@@ -123,7 +126,7 @@ Row summary_consumer_row(Arena *arena, const Analysis *analysis, const Outcome *
         origins(arena, outcome),
     };
     ARRAY_EACH (text, cells)
-        LIST_PUSH(arena, &row, (Cell){*text});
+        LIST_PUSH(arena, &row, (Cell){.text = *text});
     return row;
 }
 
@@ -249,5 +252,7 @@ VerdictLine summary_verdict(Arena *arena, const Analysis *analysis, bool is_verb
     const Style style = counts[SEVERITY_ERROR]     ? STYLE_ERROR
                         : counts[SEVERITY_WARNING] ? STYLE_WARNING
                                                    : STYLE_GOOD;
-    return (VerdictLine){strings_join(arena, &parts, ", "), what_was_left_out(analysis), style};
+    return (VerdictLine){.result = strings_join(arena, &parts, ", "),
+                         .ending = what_was_left_out(analysis),
+                         .style = style};
 }

@@ -1,8 +1,42 @@
 #include "cudacheck/report/text.h"
 
+#include "cudacheck/report/subject_report.h"
 #include "cudacheck/report/summary.h"
-#include "cudacheck/report/text_findings.h"
-#include "cudacheck/report/text_header.h"
+
+enum {
+    HEADER_VALUE_COLUMN = 8
+};
+
+static void put_header_line(Page *page, const char *label, const char *value, const char *aside)
+{
+    page_put(page, STYLE_STRONG, label);
+    page_move_to(page, HEADER_VALUE_COLUMN);
+    page_wrap(page, STYLE_PLAIN, value);
+    if (aside) {
+        aside = str_format(page->arena, " (%s)", aside);
+        if (!page_fits(page, aside))
+            page_move_to(page, HEADER_VALUE_COLUMN - 1);
+        page_put(page, STYLE_FAINT, aside);
+    }
+    page_end_line(page);
+}
+
+void text_header(Page *page, const Analysis *analysis)
+{
+    Arena *arena = page->arena;
+    const Python *python = analysis->scenario->python;
+    put_header_line(page, "Driver", summary_machine(arena, analysis),
+                    analysis->machine.is_declared ? "declared" : NULL);
+    if (python)
+        put_header_line(
+            page, "Python",
+            str_format(arena, "%s  %s",
+                       version_known(python->version) ? version_text(arena, python->version) : "?",
+                       file_tidy_path(arena, python->executable)),
+            python->chosen_as);
+    subject_lines(page, analysis->scenario->subject, HEADER_VALUE_COLUMN);
+    page_end_line(page);
+}
 
 static bool is_healthy_extension(const Analysis *analysis, const Consumer *consumer)
 {
@@ -39,7 +73,8 @@ static void put_consumers(Page *page, const Analysis *analysis)
     LIST_EACH (outcome, &analysis->outcomes)
         if (!table.count && (*outcome)->consumer->build == BUILD_CUDA &&
             !is_healthy_extension(analysis, (*outcome)->consumer))
-            LIST_PUSH(page->arena, &table, (Row){(Cell *)titles, ARRAY_COUNT(titles)});
+            LIST_PUSH(page->arena, &table,
+                      (Row){.items = (Cell *)titles, .count = ARRAY_COUNT(titles)});
     LIST_EACH (outcome, &analysis->outcomes)
         if (!is_healthy_extension(analysis, (*outcome)->consumer))
             LIST_PUSH(page->arena, &table, summary_consumer_row(page->arena, analysis, *outcome));
@@ -56,11 +91,13 @@ static void put_loads(Page *page, const Outcome *outcome)
     LIST_EACH (item, &outcome->loads) {
         const Load *load = *item;
         Row row = {0};
-        LIST_PUSH(arena, &row, (Cell){load->when == WHEN_START ? "start" : "use", STYLE_FAINT});
-        LIST_PUSH(arena, &row, (Cell){version_text(arena, load_version(load))});
         LIST_PUSH(arena, &row,
-                  (Cell){load->path ? load->path
-                                    : str_format(arena, "%s: not found", load->request->name)});
+                  (Cell){.text = load->when == WHEN_START ? "start" : "use", .style = STYLE_FAINT});
+        LIST_PUSH(arena, &row, (Cell){.text = version_text(arena, load_version(load))});
+        LIST_PUSH(arena, &row,
+                  (Cell){.text = load->path
+                                     ? load->path
+                                     : str_format(arena, "%s: not found", load->request->name)});
         LIST_PUSH(arena, &table, row);
     }
     if (!table.count || outcome->consumer->backend)

@@ -1,5 +1,5 @@
 #include "cudacheck/diff/hostlist.h"
-#include "cudacheck/report/diff_report.h"
+#include "cudacheck/report/text.h"
 
 #include <string.h>
 
@@ -42,8 +42,8 @@ static void put_reference(Page *page, const Group *group)
         if (trait->kind == TRAIT_LIBRARY)
             continue;
         Row row = {0};
-        LIST_PUSH(page->arena, &row, (Cell){subject_of(trait)});
-        LIST_PUSH(page->arena, &row, (Cell){trait->value, style_of(trait)});
+        LIST_PUSH(page->arena, &row, (Cell){.text = subject_of(trait)});
+        LIST_PUSH(page->arena, &row, (Cell){.text = trait->value, .style = style_of(trait)});
         LIST_PUSH(page->arena, &table, row);
     }
     page_table(page, &table, INDENT);
@@ -72,10 +72,11 @@ static Row contrast_row(Arena *arena, const Contrast *first, size_t count)
     }
     const char *absent = trait->kind == TRAIT_LIBRARY ? "not loaded" : "absent";
     Row row = {0};
-    LIST_PUSH(arena, &row, (Cell){subject});
-    LIST_PUSH(arena, &row,
-              (Cell){str_format(arena, "%s instead of %s", trait->value ? trait->value : absent,
-                                first->reference ? first->reference : absent)});
+    LIST_PUSH(arena, &row, (Cell){.text = subject});
+    LIST_PUSH(
+        arena, &row,
+        (Cell){.text = str_format(arena, "%s instead of %s", trait->value ? trait->value : absent,
+                                  first->reference ? first->reference : absent)});
     if (trait->kind == TRAIT_FINDING && !first->reference)
         row.items[1].text = trait->value;
     row.items[1].style = style_of(trait);

@@ -1,5 +1,4 @@
-#include "cudacheck/report/explanation.h"
-#include "cudacheck/report/text_findings.h"
+#include "cudacheck/report/text.h"
 
 static void put_list(Page *page, const char *label, const char *const *items)
 {
@@ -23,7 +22,7 @@ static void put_copies(Page *page, const char *label, const LibraryCopyList *cop
 {
     LIST_EACH (copy, copies) {
         Arena *arena = page->arena;
-        const char *version = copy_version_text(arena, *copy);
+        const char *version = version_text(arena, (*copy)->version);
         Text line = text_new(arena);
         if (version)
             text_format(&line, "%s ", version);

@@ -1,4 +1,4 @@
-#include "cudacheck/report/text_findings.h"
+#include "cudacheck/report/text.h"
 
 #include "cudacheck/report/summary.h"
 

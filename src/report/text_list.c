@@ -22,9 +22,10 @@ static void put_toolkits(Page *page, const Analysis *analysis)
                 LIST_PUSH(arena, &settings, setting->name);
         const char *version = version_text(arena, (*toolkit)->version);
         Row row = {0};
-        LIST_PUSH(arena, &row, (Cell){version ? version : "?"});
-        LIST_PUSH(arena, &row, (Cell){(*toolkit)->path});
-        LIST_PUSH(arena, &row, (Cell){strings_join(arena, &settings, ", "), STYLE_FAINT});
+        LIST_PUSH(arena, &row, (Cell){.text = version ? version : "?"});
+        LIST_PUSH(arena, &row, (Cell){.text = (*toolkit)->path});
+        LIST_PUSH(arena, &row,
+                  (Cell){.text = strings_join(arena, &settings, ", "), .style = STYLE_FAINT});
         LIST_PUSH(arena, &table, row);
     }
     put_title(page, table.count ? "Toolkits" : "No toolkit found");
@@ -56,7 +57,7 @@ static void put_folder(Page *page, const Analysis *analysis, const LibraryCopyLi
         const LibraryCopy *copy = *item;
         if (path_below(copy->path, folder) != path_name(copy->path))
             continue;
-        const char *version = copy_version_text(arena, copy);
+        const char *version = version_text(arena, copy->version);
         const Cell cells[] = {
             {path_name(copy->path)},
             {version ? version : "?"},
@@ -82,7 +83,8 @@ void text_list(Page *page, const Analysis *analysis)
 {
     Arena *arena = page->arena;
     put_toolkits(page, analysis);
-    LibraryCopyList by_name = {analysis->facts->copies.items, analysis->facts->copies.count};
+    LibraryCopyList by_name = {.items = analysis->facts->copies.items,
+                               .count = analysis->facts->copies.count};
     LIST_UNSHARE(arena, &by_name);
     qsort(by_name.items, by_name.count, sizeof(LibraryCopy *), compare_paths);
     StringList folders = {0};

@@ -1,6 +1,5 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/report/text_header.h"
-#include "cudacheck/report/verify.h"
+#include "cudacheck/report/text.h"
 
 enum {
     LABEL_COLUMN = 2,

@@ -25,7 +25,7 @@ static void put_file(Page *page, Style style, const char *label, const char *pat
     if (page->column < PATH_COLUMN)
         page_move_to(page, PATH_COLUMN);
     if (copy && version_known(copy->version))
-        page_put(page, STYLE_STRONG, str_format(arena, "%s  ", copy_version_text(arena, copy)));
+        page_put(page, STYLE_STRONG, str_format(arena, "%s  ", version_text(arena, copy->version)));
     page_put(page, style == STYLE_FAINT ? style : STYLE_PLAIN, file_tidy_path(arena, path));
     page_end_line(page);
 }

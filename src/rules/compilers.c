@@ -26,8 +26,9 @@ static void advise_ptxas(Judge *judge, Finding *finding, Version lowest)
         if (other->version.part[0] != major ||
             version_compare(other->version, lowest, VERSION_PATCH) < 0)
             continue;
-        finding_add_evidence(arena, finding,
-                             (Evidence){EVIDENCE_INSTALLED, other->path, other->version});
+        finding_add_evidence(
+            arena, finding,
+            (Evidence){.role = EVIDENCE_INSTALLED, .path = other->path, .version = other->version});
         LIST_PUSH(arena, &finding->hints.variables, other->choice);
         return;
     }
@@ -47,8 +48,10 @@ Finding *judge_report_ptxas(Judge *judge, FindingCode code, Severity severity, c
         judge_report(judge, code, compiler->is_optional ? SEVERITY_NOTE : severity, ptxas->path,
                      "will run ptxas %s, %s", version_text(arena, ptxas->version), problem);
     finding_add_evidence(arena, finding,
-                         (Evidence){EVIDENCE_LOADS, ptxas->path, ptxas->version,
-                                    str_format(arena, "found by %s", ptxas->found_by)});
+                         (Evidence){.role = EVIDENCE_LOADS,
+                                    .path = ptxas->path,
+                                    .version = ptxas->version,
+                                    .detail = str_format(arena, "found by %s", ptxas->found_by)});
     advise_ptxas(judge, finding, lowest);
     return finding;
 }

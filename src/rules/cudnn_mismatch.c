@@ -18,9 +18,11 @@ static void offer_installed_copies(Judge *judge, Finding *finding, const Load *f
             continue;
         LIST_PUSH(judge->arena, &finding->hints.better_copies, copy->path);
         if (!load_hides(front, copy))
-            finding_add_evidence(
-                judge->arena, finding,
-                (Evidence){EVIDENCE_INSTALLED, copy->path, copy->version, "not searched"});
+            finding_add_evidence(judge->arena, finding,
+                                 (Evidence){.role = EVIDENCE_INSTALLED,
+                                            .path = copy->path,
+                                            .version = copy->version,
+                                            .detail = "not searched"});
     }
 }
 

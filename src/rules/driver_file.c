@@ -55,9 +55,10 @@ static void offer_right_copies(Judge *judge, const Load *load, Finding *finding)
             continue;
         LIST_PUSH(judge->arena, &finding->hints.better_copies, (*copy)->found_as);
         if (!load_hides(load, *copy))
-            finding_add_evidence(
-                judge->arena, finding,
-                (Evidence){EVIDENCE_INSTALLED, (*copy)->path, .detail = "not searched"});
+            finding_add_evidence(judge->arena, finding,
+                                 (Evidence){.role = EVIDENCE_INSTALLED,
+                                            .path = (*copy)->path,
+                                            .detail = "not searched"});
     }
 }
 
@@ -104,9 +105,7 @@ static void report_missing(Judge *judge, const Load *load)
         judge_report(judge, CODE_DRIVER_MISSING,
                      judge->context->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_NOTE, name,
                      "will not find the driver's %s", name);
-    if (request->requester)
-        finding_add_evidence(judge->arena, finding,
-                             (Evidence){EVIDENCE_NEEDS, request->requester->path});
+    finding_add_requester(judge->arena, finding, request);
     const bool is_libcuda = nvidia_library_is(load->library, "cuda");
     LIST_PUSH(judge->arena, &finding->data.files, name);
     if (is_libcuda && load->when == WHEN_USE && !judge->outcome->driver->copy)
@@ -114,7 +113,7 @@ static void report_missing(Judge *judge, const Load *load)
             "Found no NVIDIA driver on your system; or error 35, cudaErrorInsufficientDriver";
     else
         finding_set_link_problem(judge->arena, finding,
-                                 &(LinkProblem){LINK_NOT_FOUND, .request = request});
+                                 &(LinkProblem){.kind = LINK_NOT_FOUND, .request = request});
     if (is_libcuda && judge->outcome->driver->copy) {
         finding_advise(judge->arena, finding,
                        "link libcuda.so to libcuda.so.1 in a folder on LD_LIBRARY_PATH", NULL);
@@ -187,8 +186,9 @@ void rule_driver_wsl(Judge *judge)
                      "error 100: no CUDA-capable device is detected", advice);
         return;
     }
-    finding_add_evidence(judge->arena, finding,
-                         (Evidence){EVIDENCE_LOADS, copy->path, copy->version});
+    finding_add_evidence(
+        judge->arena, finding,
+        (Evidence){.role = EVIDENCE_LOADS, .path = copy->path, .version = copy->version});
     finding->symptom = "nvidia-smi works, but the first JIT compilation or NVML call fails";
     finding_advise(judge->arena, finding, advice, NULL);
 }
@@ -281,7 +281,7 @@ void rule_driver_mismatch(Judge *judge)
                                "will load a libcuda that is not the kernel module's version");
     blame_winner(judge, libcuda_of(judge), finding, MISMATCH_SYMPTOM, NULL);
     if (!finding->hints.better_copies.count)
-        finding_advise(judge->arena, finding, driver_error(DRIVER_ERROR_MISMATCH)->cure, NULL);
+        finding_advise(judge->arena, finding, driver_error(DRIVER_ERROR_MISMATCH)->advice, NULL);
 }
 
 void rule_driver_error(Judge *judge)
@@ -304,7 +304,7 @@ void rule_driver_error(Judge *judge)
         blame_winner(
             judge, libcuda_of(judge), finding,
             str_format(judge->arena, "cuInit fails with %s (%d)", error->name, start_status(judge)),
-            error->cure);
+            error->advice);
         finding->data.cuda_error = start_status(judge);
     }
 }

@@ -12,7 +12,7 @@ static Version runtime_version(const Judge *judge, const Load *runtime)
                                                 : gpu_code_cuda(judge->outcome->gpu_code);
 }
 
-/* A newer driver is then no cure, and may not even support the GPU. */
+/* Whether this CUDA no longer supports one of the GPUs. Then a newer driver would not help. */
 static bool drops_a_gpu(const Machine *machine, Version cuda)
 {
     LIST_EACH (gpu, &machine->gpus) {
@@ -85,7 +85,8 @@ void rule_driver_too_old(Judge *judge)
     finding->symptom = "The NVIDIA driver on your system is too old; or error 35: CUDA driver "
                        "version is insufficient for CUDA runtime version";
     if (judge->consumer->framework->name && driver->cuda.part[0] < needed.part[0])
-        finding->hints.other_build = (WantedBuild){version_cut(driver->cuda, VERSION_MAJOR)};
+        finding->hints.other_build =
+            (WantedBuild){.cuda = version_cut(driver->cuda, VERSION_MAJOR)};
     if (!drops_a_gpu(judge->context->machine, needed))
         finding_advise(arena, finding, str_format(arena, "install %s", wanted), NULL);
 }

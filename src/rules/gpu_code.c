@@ -13,7 +13,8 @@ static Evidence show_module(Arena *arena, const GpuModule *module)
     LIST_EACH (targets, &module->fatbins)
         LIST_EACH (target, targets)
             strings_add(arena, &names, gpu_target_name(arena, target));
-    return (Evidence){EVIDENCE_LOADS, module->path,
+    return (Evidence){.role = EVIDENCE_LOADS,
+                      .path = module->path,
                       .detail =
                           str_format(arena, "has code for %s", strings_join(arena, &names, " "))};
 }
@@ -43,7 +44,7 @@ static void advise_build(Judge *judge, Finding *finding, Version capability)
     const bool is_framework = consumer->framework->name && !consumer->is_extension;
     if (is_framework && last_major && consumer->cuda.part[0] >= last_major)
         finding->hints.other_build =
-            (WantedBuild){version_of_major(last_major), .is_for_old_gpu = true};
+            (WantedBuild){.cuda = version_of_major(last_major), .is_for_old_gpu = true};
     else if (is_framework && version_compare(consumer->cuda, first, consumer->cuda.depth) < 0)
         advise_newer_release(judge, finding, first);
     const char *limit =
@@ -103,7 +104,7 @@ static bool check_own_code(Judge *judge, const Gpu *gpu, Fit reported)
 {
     const Version newest_ptx = newest_ptx_of_driver(judge);
     const GpuModule *unfit = NULL;
-    GpuFit nearest = {FIT_NONE};
+    GpuFit nearest = {.fit = FIT_NONE};
     bool any_fits = false;
     LIST_EACH (module, &judge->outcome->gpu_code->modules) {
         const GpuFit verdict = fatbin_fit(&module->fatbins, gpu->capability, newest_ptx);
@@ -146,11 +147,11 @@ static bool check_library(Judge *judge, const Gpu *gpu, const Load *load)
         version_compare(judge->consumer->cudnn, dropped_in, VERSION_MINOR) < 0;
     if (older_cudnn_would_do)
         LIST_PUSH(arena, &finding->hints.wanted,
-                  (Wanted){load->library,
-                           version_known(judge->consumer->cudnn)
-                               ? version_cut(judge->consumer->cudnn, VERSION_MINOR)
-                               : version_parse("9.0"),
-                           dropped_in});
+                  (Wanted){.library = load->library,
+                           .lowest = version_known(judge->consumer->cudnn)
+                                         ? version_cut(judge->consumer->cudnn, VERSION_MINOR)
+                                         : version_parse("9.0"),
+                           .below = dropped_in});
     else if (is_too_old)
         advise_build(judge, finding, gpu->capability);
     else

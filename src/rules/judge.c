@@ -60,8 +60,10 @@ void judge_show_winner(Judge *judge, Finding *finding, const LinkRequest *reques
         detail = str_format(arena, "%s; part of %s's %s", detail, phrase_origin(arena, copy),
                             copy->package->name);
     finding_add_evidence(arena, finding,
-                         (Evidence){EVIDENCE_LOADS, request->found.path,
-                                    copy ? copy->version : (Version){0}, detail});
+                         (Evidence){.role = EVIDENCE_LOADS,
+                                    .path = request->found.path,
+                                    .version = copy ? copy->version : (Version){0},
+                                    .detail = detail});
 }
 
 void judge_show_hidden(Judge *judge, Finding *finding, const HiddenList *hidden)
@@ -71,8 +73,10 @@ void judge_show_hidden(Judge *judge, Finding *finding, const HiddenList *hidden)
         const char *detail =
             str_format(arena, "%s, searched later", phrase_place(arena, &item->step));
         finding_add_evidence(arena, finding,
-                             (Evidence){EVIDENCE_HIDES, item->step.path,
-                                        item->copy ? item->copy->version : (Version){0}, detail});
+                             (Evidence){.role = EVIDENCE_HIDES,
+                                        .path = item->step.path,
+                                        .version = item->copy ? item->copy->version : (Version){0},
+                                        .detail = detail});
     }
 }
 
@@ -103,7 +107,8 @@ void judge_want(Judge *judge, Finding *finding, const NvidiaLibrary *library, Ve
         if (wanted->library == library)
             return;
     const Version below = version_of_major(version_known(lowest) ? lowest.part[0] + 1 : 0);
-    LIST_PUSH(judge->arena, &finding->hints.wanted, (Wanted){library, lowest, below});
+    LIST_PUSH(judge->arena, &finding->hints.wanted,
+              (Wanted){.library = library, .lowest = lowest, .below = below});
 }
 
 const LinkRequest *judge_request_for(const Judge *judge, FileInfo file)

@@ -25,7 +25,7 @@ static bool is_on_library_path(const Judge *judge, const LibraryCopy *copy)
     return false;
 }
 
-/* Somebody installed it for this job, as opposed to a toolkit that happens to be on the machine. */
+/* Whether it was installed for this job, unlike a toolkit that happens to be on the machine. */
 static bool is_deliberate(const Judge *judge, const LibraryCopy *copy)
 {
     return copy->origin == ORIGIN_PIP || copy->origin == ORIGIN_CONDA ||
@@ -49,7 +49,7 @@ static MissingLibrary explain(const Judge *judge, const Fault *fault)
 {
     const char *name = path_name(fault->blamed->name);
     const NvidiaLibrary *library = nvidia_library_of_file(name);
-    MissingLibrary missing = {fault, ABSENT};
+    MissingLibrary missing = {.fault = fault, .reason = ABSENT};
     LIST_EACH (item, &judge->context->facts->copies) {
         const LibraryCopy *copy = *item;
         if (!is_counterpart(copy, library, name) || copy->file->state != ELF_USABLE)
@@ -57,7 +57,7 @@ static MissingLibrary explain(const Judge *judge, const Fault *fault)
         const Reason reason = fits(judge, copy, name) ? OUT_OF_REACH : OTHER_MAJOR;
         if (reason < missing.reason || (reason == missing.reason && is_deliberate(judge, copy) &&
                                         !is_deliberate(judge, missing.copy)))
-            missing = (MissingLibrary){fault, reason, copy};
+            missing = (MissingLibrary){.fault = fault, .reason = reason, .copy = copy};
     }
     return missing;
 }
@@ -90,12 +90,12 @@ static void add_missing(Judge *judge, Finding *finding, const MissingLibrary *mi
     if (severity > finding->severity)
         finding->severity = severity;
 
-    if (request->requester)
-        finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, request->requester->path});
+    finding_add_requester(arena, finding, request);
     if (missing->copy)
-        finding_add_evidence(
-            arena, finding,
-            (Evidence){EVIDENCE_INSTALLED, missing->copy->path, missing->copy->version});
+        finding_add_evidence(arena, finding,
+                             (Evidence){.role = EVIDENCE_INSTALLED,
+                                        .path = missing->copy->path,
+                                        .version = missing->copy->version});
     const NvidiaLibrary *library = nvidia_library_of_file(request->name);
     if (missing->reason == OUT_OF_REACH) {
         LIST_PUSH(arena, &finding->hints.better_copies, missing->copy->found_as);

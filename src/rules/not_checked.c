@@ -44,7 +44,7 @@ static void check_failed_modules(Judge *judge)
                            "cannot load %zu of its %zu modules for %s, such as %s; "
                            "they may be optional, or builds for another set-up",
                            count, consumer->modules.count, purpose, path_name(first->path));
-    finding_add_evidence(arena, finding, (Evidence){EVIDENCE_NEEDS, first->path});
+    finding_add_evidence(arena, finding, (Evidence){.role = EVIDENCE_NEEDS, .path = first->path});
     finding_set_link_problem(arena, finding, &first->problem);
 }
 

@@ -17,16 +17,19 @@ void rule_package_shadowed(Judge *judge)
         judge_report(judge, CODE_PACKAGE_SHADOWED, is_systems ? SEVERITY_NOTE : SEVERITY_WARNING,
                      place, "is imported from %s, which hides the environment's own", place);
     finding_add_evidence(arena, finding,
-                         (Evidence){EVIDENCE_LOADS, consumer->path,
-                                    version_parse(consumer->version),
-                                    str_format(arena, "found by %s", place)});
-    finding_add_evidence(arena, finding,
-                         (Evidence){EVIDENCE_HIDES, shadowed->path, shadowed->version});
+                         (Evidence){.role = EVIDENCE_LOADS,
+                                    .path = consumer->path,
+                                    .version = version_parse(consumer->version),
+                                    .detail = str_format(arena, "found by %s", place)});
+    finding_add_evidence(
+        arena, finding,
+        (Evidence){.role = EVIDENCE_HIDES, .path = shadowed->path, .version = shadowed->version});
     finding->symptom = str_format(
         arena, "installing or upgrading %s in the environment changes nothing", consumer->name);
     LIST_PUSH(arena, &finding->hints.variables,
-              shadowed->by_user_site ? (VariableChange){"PYTHONNOUSERSITE", "1"}
-                                     : (VariableChange){"PYTHONPATH", shadowed->python_path});
+              shadowed->by_user_site
+                  ? (VariableChange){.name = "PYTHONNOUSERSITE", .value = "1"}
+                  : (VariableChange){.name = "PYTHONPATH", .value = shadowed->python_path});
 }
 
 static bool does_another_use_a_gpu(const Judge *judge)
@@ -83,9 +86,10 @@ void rule_cpu_only_build(Judge *judge)
         return;
     Finding *finding = judge_report(judge, CODE_CPU_ONLY_BUILD, cpu_build_severity(judge),
                                     consumer->path, "is a CPU build, and cannot use a GPU");
-    finding_add_evidence(
-        judge->arena, finding,
-        (Evidence){EVIDENCE_LOADS, consumer->path, version_parse(consumer->version)});
+    finding_add_evidence(judge->arena, finding,
+                         (Evidence){.role = EVIDENCE_LOADS,
+                                    .path = consumer->path,
+                                    .version = version_parse(consumer->version)});
     const char *own_words = consumer->framework->cpu_build_symptom;
     finding->symptom = own_words ? own_words : "the framework runs on the CPU";
     advise_gpu_build(judge, finding);

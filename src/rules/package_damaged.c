@@ -29,8 +29,10 @@ static Finding *report(Judge *judge, const RecordedFile *file, Severity severity
                                     "asks for %s, and the file that %s installed %s",
                                     path_name(file->path), package->name, harm);
     finding_add_evidence(judge->arena, finding,
-                         (Evidence){EVIDENCE_INSTALLED, package->record,
-                                    version_parse(package->version), "the record that lists it"});
+                         (Evidence){.role = EVIDENCE_INSTALLED,
+                                    .path = package->record,
+                                    .version = version_parse(package->version),
+                                    .detail = "the record that lists it"});
     LIST_PUSH(judge->arena, &finding->data.files, file->path);
     advise_reinstall(judge->arena, finding, package);
     return finding;
@@ -72,9 +74,7 @@ static void check_gone(Judge *judge, const RecordedFile *file)
         if (fault->problem.kind != LINK_NOT_FOUND || !str_equal(path_name(request->name), name))
             continue;
         Finding *finding = report(judge, file, SEVERITY_ERROR, "is gone");
-        if (request->requester)
-            finding_add_evidence(arena, finding,
-                                 (Evidence){EVIDENCE_NEEDS, request->requester->path});
+        finding_add_requester(arena, finding, request);
         if (!finding->symptom)
             finding_set_link_problem(arena, finding, &fault->problem);
         strings_add(arena, &judge->blamed_names, name);

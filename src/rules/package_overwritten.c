@@ -11,8 +11,8 @@ static bool is_cuda_installed(const Judge *judge, int major)
 }
 
 /* The right CUDA counts most, then a build for the GPU; between equals, the one on disk stays.
- * Where the claimants are builds of the consumer, its own CUDA is only that of the last written. */
-static int merit(const Judge *judge, const FileConflict *conflict, const FileOwner *owner)
+ * Where the owners are builds of the consumer, its own CUDA is only that of the last written. */
+static int rank(const Judge *judge, const FileConflict *conflict, const FileOwner *owner)
 {
     const char *name = owner->package->name;
     const int major = wheel_cuda_major(name);
@@ -25,7 +25,7 @@ static const FileOwner *right_owner(const Judge *judge, const FileConflict *conf
 {
     const FileOwner *best = conflict->owners.items;
     LIST_EACH (owner, &conflict->owners)
-        if (merit(judge, conflict, owner) > merit(judge, conflict, best))
+        if (rank(judge, conflict, owner) > rank(judge, conflict, best))
             best = owner;
     return best;
 }
@@ -91,9 +91,10 @@ static void show_files(Judge *judge, Finding *finding, const FileConflict *confl
     LIST_EACH (owner, &conflict->owners) {
         const Package *package = owner->package;
         finding_add_evidence(judge->arena, finding,
-                             (Evidence){EVIDENCE_INSTALLED, package->record,
-                                        version_parse(package->version),
-                                        owner->is_on_disk ? NULL : "overwritten"});
+                             (Evidence){.role = EVIDENCE_INSTALLED,
+                                        .path = package->record,
+                                        .version = version_parse(package->version),
+                                        .detail = owner->is_on_disk ? NULL : "overwritten"});
     }
 }
 

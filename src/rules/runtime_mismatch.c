@@ -29,8 +29,8 @@ static void check_minimum(Judge *judge, const MinimumVersion *minimum)
             LIST_PUSH(arena, &finding->hints.better_copies, hidden->step.path);
 }
 
-/* A family is shown by its head. A library that follows the CUDA major was asked for by that
- * name, as by an NVIDIA library of the other major, which is the cause. */
+/* For libraries such as cuDNN, whose SONAME does not tell the CUDA major. A libcublas.so.11 in a
+ * CUDA 12 program is only an effect: such a cuDNN has asked for it. */
 static bool is_of_other_major(const Judge *judge, const Load *load)
 {
     return is_judged(judge, load) && !load->library->follows_cuda &&

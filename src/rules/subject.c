@@ -67,7 +67,8 @@ static void report_gone(Judge *judge, const LinkMappedList *gone, Severity sever
         if (finding->evidence.count < MOST_FILES_SHOWN)
             finding_add_evidence(
                 arena, finding,
-                (Evidence){EVIDENCE_LOADS, file->path,
+                (Evidence){.role = EVIDENCE_LOADS,
+                           .path = file->path,
                            .detail = file->is_replaced ? "replaced since" : "deleted since"});
     finding_advise(arena, finding, "restart the process", NULL);
 }

@@ -25,7 +25,7 @@ static bool is_binding_fault(const Fault *fault)
 
 static MissingSymbols gather(const Judge *judge, const Fault *first)
 {
-    MissingSymbols symbols = {first};
+    MissingSymbols symbols = {.first = first};
     Map seen = {0};
     LIST_EACH (fault, &judge->outcome->faults) {
         if (!is_binding_fault(fault) || cause_of(fault) != cause_of(first))
@@ -184,7 +184,9 @@ void rule_symbol_missing(Judge *judge)
         const LinkProblem *problem = &symbols.first->problem;
         const Load *user = judge_load_of(judge, problem->user->file);
         finding_add_evidence(judge->arena, finding,
-                             (Evidence){EVIDENCE_NEEDS, problem->user->path, load_version(user)});
+                             (Evidence){.role = EVIDENCE_NEEDS,
+                                        .path = problem->user->path,
+                                        .version = load_version(user)});
         if (finding->code == CODE_SYMBOL_MISSING)
             finding_set_link_problem(judge->arena, finding, problem);
         judge_blame(judge, finding, cause_of(fault));

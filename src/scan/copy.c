@@ -24,7 +24,8 @@ static Version constant_in(const ElfFile *file, const NvidiaLibrary *library)
     return packed_bytes(value);
 }
 
-/* A name says more than the SONAME only if it is longer: libcudart.so.11.0 is every CUDA 11. */
+/* A file's name counts only if it has more numbers than its SONAME: libcudart.so.11.0 is the name
+ * in every CUDA 11.x. */
 static Version from_file_name(const LibraryCopy *copy)
 {
     const Version version = nvidia_file_suffix(copy->path);
@@ -75,7 +76,7 @@ static Version from_header(Arena *arena, const LibraryCopy *copy)
     return version.part[0] == copy_major(copy) ? version : (Version){0};
 }
 
-static bool settle(LibraryCopy *copy, Version version, VersionSource source)
+static bool take_version(LibraryCopy *copy, Version version, VersionSource source)
 {
     if (!version_known(version))
         return false;
@@ -111,11 +112,11 @@ static Version cuda_built_for(const LibraryCopy *copy, bool package_matches_file
 static void read_version(Facts *facts, LibraryCopy *copy, bool package_matches_file)
 {
     const char *recorded = package_matches_file ? copy->package->version : NULL;
-    (void)(settle(copy, constant_in(copy->file, copy->library), SOURCE_SYMBOL) ||
-           settle(copy, from_file_name(copy), SOURCE_FILE_NAME) ||
-           settle(copy, version_parse(recorded), SOURCE_PACKAGE) ||
-           settle(copy, from_cudnn_sibling(facts, copy), SOURCE_SYMBOL) ||
-           settle(copy, from_header(facts->arena, copy), SOURCE_HEADER));
+    (void)(take_version(copy, constant_in(copy->file, copy->library), SOURCE_SYMBOL) ||
+           take_version(copy, from_file_name(copy), SOURCE_FILE_NAME) ||
+           take_version(copy, version_parse(recorded), SOURCE_PACKAGE) ||
+           take_version(copy, from_cudnn_sibling(facts, copy), SOURCE_SYMBOL) ||
+           take_version(copy, from_header(facts->arena, copy), SOURCE_HEADER));
     copy->cuda = cuda_built_for(copy, package_matches_file);
 }
 
@@ -229,7 +230,8 @@ LibraryCopy *copy_at(Facts *facts, const char *path)
     if (copy)
         return copy;
     copy = ARENA_NEW(arena, LibraryCopy);
-    *copy = (LibraryCopy){library, file, facts_real_path(facts, path), path};
+    *copy = (LibraryCopy){
+        .library = library, .file = file, .path = facts_real_path(facts, path), .found_as = path};
     map_put(arena, &facts->copies_by_identity, identity, copy);
     LIST_PUSH(arena, &facts->copies, copy);
 
@@ -243,12 +245,6 @@ int copy_major(const LibraryCopy *copy)
 {
     const Version suffix = nvidia_file_suffix(copy->file->soname ? copy->file->soname : copy->path);
     return version_known(suffix) ? suffix.part[0] : -1;
-}
-
-const char *copy_version_text(Arena *arena, const LibraryCopy *copy)
-{
-    return copy->version_source == SOURCE_FILE_NAME ? str_after(path_name(copy->path), ".so.")
-                                                    : version_text(arena, copy->version);
 }
 
 Facts *copy_inventory_fork(const Facts *facts)

@@ -150,7 +150,8 @@ BuildSettingList toolkits_build_settings(Facts *facts, const Variables *variable
         const Toolkit *toolkit =
             str_is_set(candidate->root) ? toolkit_at(facts, candidate->root) : NULL;
         if (toolkit)
-            LIST_PUSH(arena, &settings, (BuildSetting){candidate->name, toolkit});
+            LIST_PUSH(arena, &settings,
+                      (BuildSetting){.name = candidate->name, .toolkit = toolkit});
     }
     return settings;
 }

@@ -82,7 +82,8 @@ static Version by_running(Facts *facts, const char *path, const Variables *varia
     LIST_PUSH(facts->arena, &child.arguments, real_path);
     LIST_PUSH(facts->arena, &child.arguments, "--version");
     child_run(facts->arena, &child);
-    return from_banner(facts->arena, (FileBytes){child.output.bytes, child.output.length});
+    return from_banner(facts->arena,
+                       (FileBytes){.bytes = child.output.bytes, .size = child.output.length});
 }
 
 Version tool_version(Facts *facts, const char *path, const Variables *variables)

@@ -61,8 +61,13 @@ static int spawn(Arena *arena, Slot *slot, const Child *child)
                     ? fork()
                     : -1;
     if (slot->pid == 0)
-        keeper_run(arena, &(KeeperTask){arguments, variables, child->working_folder, output[1],
-                                        errors[1], failure[1], parent});
+        keeper_run(arena, &(KeeperTask){.arguments = arguments,
+                                        .variables = variables,
+                                        .folder = child->working_folder,
+                                        .output = output[1],
+                                        .errors = errors[1],
+                                        .failure = failure[1],
+                                        .parent = parent});
     int error = slot->pid < 0 ? errno : 0;
     file_close(&output[1]);
     file_close(&errors[1]);

@@ -28,7 +28,11 @@ FileInfo file_info(const char *path)
     const FileKind kind = S_ISREG(status.st_mode)   ? FILE_REGULAR
                           : S_ISDIR(status.st_mode) ? FILE_FOLDER
                                                     : FILE_SPECIAL;
-    return (FileInfo){kind, 0, status.st_dev, status.st_ino, (uint64_t)status.st_size};
+    return (FileInfo){.kind = kind,
+                      .error = 0,
+                      .device = status.st_dev,
+                      .inode = status.st_ino,
+                      .size = (uint64_t)status.st_size};
 }
 
 bool file_is_regular(const char *path)
@@ -156,7 +160,7 @@ static FileBytes read_file(Arena *arena, const char *path, size_t limit, bool mu
             break;
         size += (size_t)count;
     }
-    return (FileBytes){bytes, size};
+    return (FileBytes){.bytes = bytes, .size = size};
 }
 
 FileBytes file_read(Arena *arena, const char *path, size_t limit)

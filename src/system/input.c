@@ -38,7 +38,7 @@ static FileBytes read_to_end(Arena *arena, int descriptor, size_t limit)
         }
         text_add_bytes(&input, block, (size_t)count);
     }
-    return (FileBytes){input.bytes, input.length};
+    return (FileBytes){.bytes = input.bytes, .size = input.length};
 }
 
 FileBytes input_read(Arena *arena, size_t limit)

@@ -90,14 +90,15 @@ Running running_inspect(Arena *arena, int pid)
 {
     const char *status = file_read_text(arena, entry_of(arena, pid, "status"));
     if (!status)
-        return (Running){pid, file_is_folder("/proc/self") ? "does not exist"
-                                                           : "cannot be read without /proc"};
-    Running process = {pid, .is_foreign = is_foreign(arena, status)};
+        return (Running){.pid = pid,
+                         .problem = file_is_folder("/proc/self") ? "does not exist"
+                                                                 : "cannot be read without /proc"};
+    Running process = {.pid = pid, .is_foreign = is_foreign(arena, status)};
     char *executable = read_link(arena, entry_of(arena, pid, "exe"));
     const char *folder = executable ? read_link(arena, entry_of(arena, pid, "cwd")) : NULL;
     FILE_SCOPED const int variables = folder ? file_open(entry_of(arena, pid, "environ")) : -1;
     if (variables < 0)
-        return (Running){pid, why_unreadable(errno, process.is_foreign)};
+        return (Running){.pid = pid, .problem = why_unreadable(errno, process.is_foreign)};
 
     process.executable_is_gone = strip_unlinked_mark(executable);
     process.executable = executable;
@@ -116,7 +117,9 @@ static RunningFile parse_mapping(Arena *arena, const char *line)
     if (!slash || fields.count != 5 || !strchr(fields.items[1], 'x'))
         return (RunningFile){0};
     char *path = str_copy(arena, slash);
-    return (RunningFile){path, strtoull(fields.items[4], NULL, 10), strip_unlinked_mark(path)};
+    return (RunningFile){.path = path,
+                         .inode = strtoull(fields.items[4], NULL, 10),
+                         .is_unlinked = strip_unlinked_mark(path)};
 }
 
 RunningFileList running_code_files(Arena *arena, int pid)
@@ -166,7 +169,8 @@ PidList running_all(Arena *arena)
         if (!isdigit((unsigned char)**name))
             continue;
         const int pid = (int)strtol(*name, NULL, 10);
-        LIST_PUSH(arena, &starts, (Start){pid, stat_field(arena, pid, STAT_START_TIME)});
+        LIST_PUSH(arena, &starts,
+                  (Start){.pid = pid, .time = stat_field(arena, pid, STAT_START_TIME)});
     }
     if (starts.count)
         qsort(starts.items, starts.count, sizeof *starts.items, later_first);

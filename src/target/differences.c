@@ -23,15 +23,17 @@ DifferenceList target_differences(const Facts *facts, const Variables *there,
 
     DifferenceList differences = {0};
     LIST_EACH (name, &names) {
-        const Difference pair = {*name, variables_get(there, *name),
-                                 variables_get(in_shell, *name)};
+        const Difference pair = {.name = *name,
+                                 .there = variables_get(there, *name),
+                                 .in_shell = variables_get(in_shell, *name)};
         if (!str_equal(pair.there, pair.in_shell))
             LIST_PUSH(arena, &differences, pair);
     }
     ARRAY_EACH (name, programs) {
-        const Difference pair = {*name,
-                                 file_find_program(arena, variables_get(there, "PATH"), *name),
-                                 file_find_program(arena, variables_get(in_shell, "PATH"), *name)};
+        const Difference pair = {
+            .name = *name,
+            .there = file_find_program(arena, variables_get(there, "PATH"), *name),
+            .in_shell = file_find_program(arena, variables_get(in_shell, "PATH"), *name)};
         if (!str_equal(pair.there, pair.in_shell))
             LIST_PUSH(arena, &differences, pair);
     }

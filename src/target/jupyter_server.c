@@ -39,8 +39,11 @@ JupyterServerList jupyter_servers_running(Arena *arena)
         if (process.problem || process.is_foreign || process.sees_other_files ||
             !running_is_python(&process))
             continue;
-        const JupyterServer server = {*pid, program, running_interpreter(arena, &process),
-                                      process.working_folder, process.variables};
+        const JupyterServer server = {.pid = *pid,
+                                      .program = program,
+                                      .interpreter = running_interpreter(arena, &process),
+                                      .working_folder = process.working_folder,
+                                      .variables = process.variables};
         if (running_is_ancestor(arena, *pid)) {
             servers.count = 0;
             LIST_PUSH(arena, &servers, server);

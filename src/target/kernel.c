@@ -3,7 +3,7 @@
 #include "cudacheck/target/python_call.h"
 #include "cudacheck/target/subject.h"
 
-/* A kernel as one host offers it. */
+/* A kernel as one server offers it. */
 typedef struct {
     JupyterServer server;
     KernelEntry entry;
@@ -17,7 +17,7 @@ static void add_if_served(Arena *arena, const JupyterServer *server, const char 
     const KernelEntryList entries = kernel_spec_list(arena, server);
     const KernelEntry *entry = kernel_spec_find(&entries, name);
     if (entry)
-        LIST_PUSH(arena, all_served, (ServedKernel){*server, *entry});
+        LIST_PUSH(arena, all_served, (ServedKernel){.server = *server, .entry = *entry});
     LIST_EACH (other, &entries)
         strings_add(arena, known, other->name);
 }
@@ -51,8 +51,9 @@ static const char *complain_of_name(Arena *arena, const char *name, StringList *
 static Launch launch_under(Arena *arena, const JupyterServer *server, const KernelSpec *spec,
                            const Variables *inherited)
 {
-    Launch launch = {spec->arguments, kernel_spec_variables(arena, spec, inherited),
-                     server->working_folder};
+    Launch launch = {.arguments = spec->arguments,
+                     .variables = kernel_spec_variables(arena, spec, inherited),
+                     .working_folder = server->working_folder};
     launch_unwrap(arena, &launch);
     return launch;
 }
@@ -67,12 +68,15 @@ static void find_shell_variables(Facts *facts, const Target *target, const Jupyt
     ARRAY_EACH (name, names)
         bare = variables_with(arena, &bare, *name, NULL);
     const Launch launch = launch_under(arena, server, spec, &bare);
-    Scenario other = {launch.variables, launch.working_folder, kernel->python};
+    Scenario other = {.variables = launch.variables,
+                      .working_folder = launch.working_folder,
+                      .python = kernel->python};
     if (launch.run_command.count)
         target->apply_run(facts, &launch.run_command, &other);
     ARRAY_EACH (name, names) {
-        const ShellVariable pair = {*name, variables_get(&kernel->variables, *name),
-                                    variables_get(&other.variables, *name)};
+        const ShellVariable pair = {.name = *name,
+                                    .with_shell = variables_get(&kernel->variables, *name),
+                                    .without_shell = variables_get(&other.variables, *name)};
         if (!str_equal(pair.with_shell, pair.without_shell))
             LIST_PUSH(arena, &subject->from_shell, pair);
     }
@@ -92,19 +96,20 @@ static void note_other_servers(Facts *facts, const ServedKernelList *all_served,
             !target_differences(facts, &other.variables, &chosen->variables).count)
             continue;
         LIST_PUSH(arena, &subject->caveats,
-                  (Caveat){str_format(arena,
-                                      "an older Jupyter server, process %d, starts the kernel %s "
-                                      "differently; only process %d was judged",
-                                      server->pid, subject->kernel, subject->pid),
-                           "run cudacheck in a terminal of the server that you mean"});
+                  (Caveat){.summary = str_format(
+                               arena,
+                               "an older Jupyter server, process %d, starts the kernel %s "
+                               "differently; only process %d was judged",
+                               server->pid, subject->kernel, subject->pid),
+                           .advice = "run cudacheck in a terminal of the server that you mean"});
     }
 }
 
-static void add_caveat(Arena *arena, const char *predicate, Subject *subject)
+static void add_caveat(Arena *arena, const char *remark, Subject *subject)
 {
     LIST_PUSH(arena, &subject->caveats,
-              (Caveat){str_format(arena, "the kernel %s %s", subject->kernel, predicate),
-                       "start the kernel, and give its process id to cudacheck --pid"});
+              (Caveat){.summary = str_format(arena, "the kernel %s %s", subject->kernel, remark),
+                       .advice = "start the kernel, and give its process id to cudacheck --pid"});
 }
 
 /* A module such as nb_conda_kernels.runner only starts another Python. */
@@ -145,7 +150,10 @@ const char *target_kernel(Facts *facts, const Target *target, const char *shell_
 
     const JupyterServer *server = &served->server;
     const Launch launch = launch_under(arena, server, &spec, &server->variables);
-    *subject = (Subject){served->entry.name, served->entry.path, server->pid, server->program,
+    *subject = (Subject){.kernel = served->entry.name,
+                         .spec_path = served->entry.path,
+                         .pid = server->pid,
+                         .program = server->program,
                          .is_unreachable = !launch.interpreter};
     if (!launch.interpreter) {
         add_caveat(arena, launch.obstacle, subject);

@@ -100,11 +100,11 @@ KernelEntryList kernel_spec_list(Arena *arena, const JupyterServer *server)
         LIST_EACH (path, &paths) {
             const char *name = str_lower(arena, path_name(path_folder(arena, *path)));
             if (!kernel_spec_find(&entries, name))
-                LIST_PUSH(arena, &entries, (KernelEntry){name, *path});
+                LIST_PUSH(arena, &entries, (KernelEntry){.name = name, .path = *path});
         }
     }
     if (server->interpreter && !kernel_spec_find(&entries, NATIVE_KERNEL))
-        LIST_PUSH(arena, &entries, (KernelEntry){NATIVE_KERNEL, NULL});
+        LIST_PUSH(arena, &entries, (KernelEntry){.name = NATIVE_KERNEL, .path = NULL});
     return entries;
 }
 

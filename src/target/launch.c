@@ -24,7 +24,8 @@ static const char *take(Launch *launch)
 {
     const char *word = peek(launch);
     if (word)
-        launch->arguments = (StringList){launch->arguments.items + 1, launch->arguments.count - 1};
+        launch->arguments = (StringList){.items = launch->arguments.items + 1,
+                                         .count = launch->arguments.count - 1};
     return word;
 }
 
@@ -34,7 +35,7 @@ static bool take_flag(Arena *arena, Launch *launch, const char *with_value, Flag
     if (!peek(launch) || peek(launch)[0] != '-')
         return false;
     const char *word = take(launch);
-    *flag = (Flag){str_until(arena, word, "="), str_after(word, "=")};
+    *flag = (Flag){.name = str_until(arena, word, "="), .value = str_after(word, "=")};
     if (!flag->value && str_is_among(word, with_value))
         flag->value = peek(launch) ? take(launch) : "";
     return !str_equal(word, "--");

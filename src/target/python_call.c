@@ -27,7 +27,7 @@ static PythonCall read_python_call(Arena *arena, const StringList *arguments)
             continue;
         const char *value = letters[count + 1] ? letters + count + 1 : word_at(arguments, next++);
         if (option == 'c' || option == 'm')
-            return (PythonCall){call.switches, option == 'm' ? value : NULL};
+            return (PythonCall){.switches = call.switches, .runs = option == 'm' ? value : NULL};
     }
     return call;
 }

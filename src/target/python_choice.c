@@ -50,14 +50,15 @@ PythonChoice python_choice_default(Facts *facts, const Variables *variables,
     const char *search_path = variables_get(variables, "PATH");
     const char *found = NULL;
     if ((found = in_variable(arena, variables, "VIRTUAL_ENV")))
-        return (PythonChoice){found, "the active virtual environment"};
+        return (PythonChoice){.executable = found, .reason = "the active virtual environment"};
     if ((found = active_conda(arena, variables)))
-        return (PythonChoice){found, "the active conda environment"};
+        return (PythonChoice){.executable = found, .reason = "the active conda environment"};
     if ((found = beside_self(facts)))
-        return (PythonChoice){found, "cudacheck is installed in it"};
+        return (PythonChoice){.executable = found, .reason = "cudacheck is installed in it"};
     if ((found = project_venv(arena, working_folder)))
-        return (PythonChoice){found, "the project's .venv"};
+        return (PythonChoice){.executable = found, .reason = "the project's .venv"};
     if ((found = file_find_program(arena, search_path, "python3")))
-        return (PythonChoice){found, "python3 on PATH"};
-    return (PythonChoice){file_find_program(arena, search_path, "python"), "python on PATH"};
+        return (PythonChoice){.executable = found, .reason = "python3 on PATH"};
+    return (PythonChoice){.executable = file_find_program(arena, search_path, "python"),
+                          .reason = "python on PATH"};
 }

@@ -6,7 +6,9 @@
 static void choose_its_python(Facts *facts, const Running *process, Scenario *scenario)
 {
     Arena *arena = facts->arena;
-    const Launch launch = {process->arguments, process->variables, process->working_folder};
+    const Launch launch = {.arguments = process->arguments,
+                           .variables = process->variables,
+                           .working_folder = process->working_folder};
     const Variables variables = python_call_variables(arena, &launch);
     const char *interpreter = running_interpreter(arena, process);
     Python *python = process->is_foreign
@@ -33,8 +35,8 @@ static const char *choose_its_program(Facts *facts, const Running *process, Scen
                            : is_usable ? "has been replaced since; the new file was judged"
                                        : "has been deleted since";
         LIST_PUSH(arena, &subject->caveats,
-                  (Caveat){str_format(arena, "process %d runs %s, which %s", process->pid,
-                                      process->executable, fate)});
+                  (Caveat){.summary = str_format(arena, "process %d runs %s, which %s",
+                                                 process->pid, process->executable, fate)});
     }
     return NULL;
 }
@@ -45,26 +47,29 @@ const char *target_process(Facts *facts, int pid, Scenario *scenario, Subject *s
     const Running process = running_inspect(arena, pid);
     if (process.problem)
         return str_format(arena, "process %d %s", pid, process.problem);
-    *subject = (Subject){.pid = pid, path_name(process.executable), process.is_foreign};
+    *subject = (Subject){
+        .pid = pid, .program = path_name(process.executable), .is_foreign = process.is_foreign};
     if (process.is_foreign)
         facts->probe_mode = PROBE_NONE;
     if (process.sees_other_files) {
         subject->is_unreachable = true;
         LIST_PUSH(arena, &subject->caveats,
-                  (Caveat){str_format(arena,
-                                      "process %d sees other files than this shell does: it is in "
-                                      "another mount namespace, or has another root",
-                                      pid),
-                           "run cudacheck beside it, in the same container"});
+                  (Caveat){.summary = str_format(
+                               arena,
+                               "process %d sees other files than this shell does: it is in "
+                               "another mount namespace, or has another root",
+                               pid),
+                           .advice = "run cudacheck beside it, in the same container"});
         return NULL;
     }
     if (process.has_spoiled_variables)
         LIST_PUSH(arena, &subject->caveats,
-                  (Caveat){str_format(arena,
-                                      "process %d has written over the record of its variables, so "
-                                      "what it loads later may not be as predicted",
-                                      pid),
-                           "start it with SPT_NOENV=1, if it uses setproctitle"});
+                  (Caveat){.summary = str_format(
+                               arena,
+                               "process %d has written over the record of its variables, so "
+                               "what it loads later may not be as predicted",
+                               pid),
+                           .advice = "start it with SPT_NOENV=1, if it uses setproctitle"});
 
     scenario->variables = process.variables;
     scenario->working_folder = process.working_folder;
@@ -83,7 +88,8 @@ const char *target_caller(Facts *facts, const Caller *caller, Scenario *scenario
     const Running process = running_inspect(arena, caller->pid);
     if (process.problem)
         return str_format(arena, "process %d %s", caller->pid, process.problem);
-    *subject = (Subject){.pid = caller->pid, path_name(process.executable), .is_caller = true};
+    *subject =
+        (Subject){.pid = caller->pid, .program = path_name(process.executable), .is_caller = true};
 
     /* Where the record of the start is lost, the present values are the best that is left. */
     const Variables now = scenario->variables;

@@ -30,10 +30,13 @@ LinkMappedList running_mapped(Facts *facts, const Running *process)
         if (is_still_there(item)) {
             const ElfFile *file = facts_elf(facts, path);
             if (file->state == ELF_USABLE && !file->is_executable)
-                LIST_PUSH(facts->arena, &mapped, (LinkMapped){path, file});
+                LIST_PUSH(facts->arena, &mapped, (LinkMapped){.path = path, .file = file});
         } else if (strstr(path_name(path), ".so") && !str_starts(path, "/memfd:")) {
             LIST_PUSH(facts->arena, &mapped,
-                      (LinkMapped){path, NULL, file_is_regular(path), is_irreplaceable(path)});
+                      (LinkMapped){.path = path,
+                                   .file = NULL,
+                                   .is_replaced = file_is_regular(path),
+                                   .is_assumed = is_irreplaceable(path)});
         }
     }
     return mapped;

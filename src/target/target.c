@@ -99,7 +99,7 @@ static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
         is_needed = true;
         const char *around = interpreter_around(arena, path);
         if (around && file_is_trusted(arena, path_folder(arena, around)))
-            return (PythonChoice){around, "the file is installed in it"};
+            return (PythonChoice){.executable = around, .reason = "the file is installed in it"};
     }
 
     return is_needed ? python_choice_default(facts, &scenario->variables, scenario->working_folder)
@@ -123,7 +123,8 @@ static void compare_pythons(Arena *arena, const Python *python, const char *in_s
     const char *there = python->executable;
     if (!in_shell || !file_is_same(there, in_shell) ||
         !file_is_same(path_folder(arena, there), path_folder(arena, in_shell)))
-        LIST_PUSH(arena, &subject->differences, (Difference){"python", there, in_shell});
+        LIST_PUSH(arena, &subject->differences,
+                  (Difference){.name = "python", .there = there, .in_shell = in_shell});
 }
 
 static const char *resolve_subject(Facts *facts, const Target *target, Scenario *scenario)

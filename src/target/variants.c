@@ -11,7 +11,8 @@ static bool changes_module_path(const Variables *before, const Variables *after)
     return false;
 }
 
-/* A fix on trial must not make the interpreter load a library that nobody has chosen. */
+/* The interpreter is run with the linker's old variables, so that trying a fix loads no library
+ * that the user's job does not. */
 static Variables with_libraries_of(Arena *arena, Variables variables, const Variables *before)
 {
     static const char *const names[] = {"LD_LIBRARY_PATH", "LD_PRELOAD"};

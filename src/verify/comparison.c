@@ -198,9 +198,12 @@ static void list_untried(const Comparison *comparison, const Turn *turn)
 {
     LIST_EACH (path, &turn->predicted)
         if (!is_driver(*path))
-            LIST_PUSH(
-                comparison->arena, &turn->verification->files,
-                (FileCheck){turn->step->stage, *path, NULL, VERDICT_UNVERIFIED, "was not tried"});
+            LIST_PUSH(comparison->arena, &turn->verification->files,
+                      (FileCheck){.stage = turn->step->stage,
+                                  .predicted = *path,
+                                  .mapped = NULL,
+                                  .verdict = VERDICT_UNVERIFIED,
+                                  .remark = "was not tried"});
 }
 
 static void compare_files(Comparison *comparison, const Turn *turn)
@@ -234,12 +237,12 @@ static void find_false_alarm(const Comparison *comparison, const Turn *turn)
 void comparison_run(Facts *facts, const Scenario *scenario, const Observation *observation,
                     const VerificationList *verifications)
 {
-    Comparison comparison = {facts->arena};
+    Comparison comparison = {.arena = facts->arena};
     Process process = process_start(facts, scenario, verifications->items[0]->consumer->program);
     LIST_EACH (step, &observation->steps)
         LIST_EACH (verification, verifications)
             if (str_equal((*verification)->consumer->name, (*step)->consumer))
-                play(&comparison, &process, (Turn){*step, *verification});
+                play(&comparison, &process, (Turn){.step = *step, .verification = *verification});
 
     LIST_EACH (turn, &comparison.turns) {
         /* The linker unmaps what a failed import brought, and the model goes on regardless. */

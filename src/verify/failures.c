@@ -91,11 +91,11 @@ static const Finding *find_prediction(const Analysis *analysis, const Consumer *
 static Failure judge_failure(const Analysis *analysis, const Consumer *consumer, const Step *step,
                              const char *message)
 {
-    Failure failure = {step->stage, message, VERDICT_FAILS};
+    Failure failure = {.stage = step->stage, .message = message, .verdict = VERDICT_FAILS};
     if (has_other_cause(message))
         return failure;
     const bool is_ours = step->has_crashed || concerns_libraries(message);
-    /* Work on the GPU, and an extension that misfits its torch, fail in too many words to list. */
+    /* Work on the GPU, and an extension built for another torch, fail in too many words to list. */
     if (is_ours || (step->is_finished && (step->stage == STAGE_COMPUTE || consumer->extends)))
         failure.finding = find_prediction(analysis, consumer, step->stage, message);
     if (failure.finding)

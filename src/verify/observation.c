@@ -36,7 +36,7 @@ static Step *last_step(const Observation *observation)
 static void begin_step(Reader *reader, Stage stage, const char *consumer)
 {
     Step *step = ARENA_NEW(reader->arena, Step);
-    *step = (Step){stage, consumer};
+    *step = (Step){.stage = stage, .consumer = consumer};
     LIST_PUSH(reader->arena, &reader->observation.steps, step);
 }
 
@@ -93,7 +93,8 @@ static const char *last_words(Arena *arena, const char *log)
     const StringList lines = str_words(arena, log, "\r\n");
     if (lines.count <= 2)
         return strings_join(arena, &lines, " ");
-    return strings_join(arena, &(StringList){lines.items + lines.count - 2, 2}, " ");
+    return strings_join(arena, &(StringList){.items = lines.items + lines.count - 2, .count = 2},
+                        " ");
 }
 
 static void record_sudden_end(Arena *arena, Step *step, const Child *child)
@@ -138,7 +139,7 @@ static StringList command_line(Arena *arena, const Experiment *experiment,
 
 Observation observe(Arena *arena, const Experiment *experiment, const ConsumerList *consumers)
 {
-    Reader reader = {arena, experiment};
+    Reader reader = {.arena = arena, .experiment = experiment};
     Child child = {.arguments = command_line(arena, experiment, consumers),
                    .variables = experiment->scenario->variables,
                    .timeout_seconds = experiment->timeout_seconds,

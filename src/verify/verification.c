@@ -112,7 +112,7 @@ VerificationList verify(Facts *facts, const Analysis *analysis, Experiment exper
     const size_t together = scenario->imports.count ? runnable.count : 1;
     for (size_t first = 0; first < runnable.count; first += together)
         verify_together(facts, analysis, &experiment,
-                        &(VerificationList){runnable.items + first, together});
+                        &(VerificationList){.items = runnable.items + first, .count = together});
     LIST_EACH (verification, &all)
         (*verification)->verdict = verdict_of(*verification);
     return all;

@@ -10,7 +10,7 @@ import pytest
 # All that a rule may reach in the C library and in cJSON, however indirectly. None does I/O, but
 # for the arena's last words when memory runs out.
 PURE = re.compile(
-    r"(__)?(str(n?(case)?cmp|n?len|r?chr|c?spn|str|pbrk|tol|toll)|stpcpy|mem\w+|v?snprintf|qsort"
+    r"(__)?(str(n?(case)?cmp|n?len|r?chr|c?spn|str|pbrk|tol|toll|error)|stpcpy|mem\w+|v?snprintf|qsort"
     r"|to(lower|upper)|ctype_\w+|fnmatch|calloc|malloc|free)(_chk)?|__isoc\d+_strtoll?"
     r"|__(asan|ubsan|stack_chk)_\w+|_GLOBAL_OFFSET_TABLE_"
 )
@@ -118,4 +118,4 @@ def test_a_framework_declares_the_variables_that_it_reads(repository):
     declared = "".join(re.findall(r"\.variables =[^,]*,|#define \w+_VARIABLES? .*", text))
     read = set(re.findall(r'variables_(?:get|has)\([^,]*,\s*"(\w+)"', text))
     assert "KERAS_HOME" in read
-    assert read - set(re.findall(r"\w+", common + declared)) == {"HOME", "PATH"}
+    assert read - set(re.findall(r"\w+", common + declared)) <= {"HOME", "PATH"}

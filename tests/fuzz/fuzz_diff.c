@@ -3,7 +3,8 @@
 
 #include "cudacheck/base/escape.h"
 #include "cudacheck/diff/reader.h"
-#include "cudacheck/report/diff_report.h"
+#include "cudacheck/report/json.h"
+#include "cudacheck/report/text.h"
 
 #include <string.h>
 

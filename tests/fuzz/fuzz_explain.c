@@ -2,7 +2,8 @@
 #include "fuzz.h"
 
 #include "cudacheck/base/escape.h"
-#include "cudacheck/report/explanation.h"
+#include "cudacheck/report/json.h"
+#include "cudacheck/report/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The ELF reader on a small compiled library, whole and damaged. */
 #include "fixture.h"
 
-#include "cudacheck/linker/elf_store.h"
+#include "cudacheck/linker/elf_file.h"
 #include "cudacheck/linker/elf_symbols.h"
 
 #include <string.h>

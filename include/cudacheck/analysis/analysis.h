@@ -1,9 +1,14 @@
-/* The one function that carries the product: link, probe the winners, judge. */
+/* The analysis of a scenario: play each load plan on the linker model, ask the libraries that load
+ * for their versions, and run the rules. */
 #pragma once
 
 #include "cudacheck/findings/finding.h"
 #include "cudacheck/inspect/driver_use.h"
 #include "cudacheck/model/outcome.h"
+
+enum {
+    JSON_SCHEMA_VERSION = 1 /* of the reports that cudacheck writes, and that diff reads back */
+};
 
 typedef struct {
     const Facts *facts;

@@ -7,8 +7,8 @@
  * errors and could disturb each other, and adds a warning to `findings` for each that fails. */
 void import_order_try_pairs(TrialCache *cache, const TrialList *alone, FindingList *findings);
 
-/* The findings of a trial in the user's order, in which each error that only the company causes
- * has become an import-order error. */
+/* The findings of a trial in the user's order, where each error that the consumer would not have
+ * alone has become an import-order error. */
 FindingList import_order_explain(TrialCache *cache, const Trial *trial);
 
 /* Many frameworks do not search NVIDIA's wheels, but get them from one that is imported earlier.

@@ -1,4 +1,4 @@
-/* Playing consumers in one process and judging what each gets. */
+/* A trial: some consumers imported into one modelled process, and the findings about each. */
 #pragma once
 
 #include "cudacheck/linker/link_map.h"
@@ -8,7 +8,7 @@
 typedef struct {
     Facts *facts;
     const RuleContext *context;
-    Map checkpoints; /* by name: the process just after that consumer's import, as its first */
+    Map checkpoints; /* by name: a process that has just imported that consumer alone */
 } TrialCache;
 
 typedef struct {

@@ -7,5 +7,5 @@
 /* Whether any finding could be the cause of any of the messages. */
 bool causes_need_analysis(const Recognition *recognition);
 
-/* Gives each sighting the findings that would produce it, and the copies that it speaks of. */
+/* Gives each match the findings that would produce it, and the copies that it speaks of. */
 void causes_find(Arena *arena, const Analysis *analysis, const Recognition *recognition);

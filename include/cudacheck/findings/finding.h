@@ -101,6 +101,9 @@ void findings_sort(FindingList *findings);
 
 /* Unless the finding has that path in that role already. */
 void finding_add_evidence(Arena *arena, Finding *finding, Evidence evidence);
+/* The evidence of which file makes the request, if any does. */
+void finding_add_requester(Arena *arena, Finding *finding, const LinkRequest *request);
+
 /* The code for this problem, if nothing more specific is its cause. */
 FindingCode finding_code_of(const LinkProblem *problem);
 

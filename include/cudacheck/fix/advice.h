@@ -1,4 +1,4 @@
-/* Turns each finding's remedy into things for the user to do. */
+/* Turns each finding's hints into things for the user to do. */
 #pragma once
 
 #include "cudacheck/fix/search.h"

@@ -1,4 +1,4 @@
-/* A cure for a running process, which cannot change its LD_LIBRARY_PATH. A library that it opens by
+/* A fix for a running process, which cannot change its LD_LIBRARY_PATH. A library that it opens by
  * path answers to its SONAME from then on, so opening the files that the checked fix would have
  * brought can do the fix's work. Each plan is put through the whole analysis, on top of what the
  * process holds already. */

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     Facts *facts; /* a fork, so that the inventory of the first analysis stays as it is */
     const IgnoreList *ignored;
-    VariableFix nothing;
+    VariableFix unchanged;
     Map analyses; /* by variables */
     int analyses_left;
 } FixSearch;

@@ -7,13 +7,13 @@
 
 typedef struct {
     const Package *package;
-    bool is_on_disk; /* as far as the records tell, each contested file has its bytes */
+    bool is_on_disk; /* as far as the records tell, the files on disk are this package's */
 } FileOwner;
 
 /* Packages that have installed different files under the same paths. */
 typedef struct {
     LIST(FileOwner) owners;
-    LIST(const RecordedFile *) files; /* one claim for each path */
+    LIST(const RecordedFile *) files; /* one entry for each path */
     bool is_own;                      /* they are builds of the consumer itself */
     bool is_required;                 /* the consumer's package depends on one of them */
 } FileConflict;

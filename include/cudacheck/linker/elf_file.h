@@ -43,7 +43,7 @@ typedef ELF_TABLE(Elf64_Rela) ElfRelocations;
 typedef struct {
     ElfState state;
     FileInfo info;
-    const char *defect;      /* for ELF_BROKEN, as a predicate: "is empty" */
+    const char *defect;      /* for ELF_BROKEN: "is empty" */
     const char *linker_says; /* and glibc's words for it */
     ElfFailure failure;
 
@@ -72,11 +72,14 @@ const ElfFile *elf_file_read(Arena *arena, const char *path, FileInfo info);
 /* Whether the search ends at this file, for good or ill. */
 bool elf_file_ends_search(const ElfFile *file);
 
-/* The bytes from `address` to the end of its segment; none if it is unmapped or misaligned. */
-FileBytes elf_file_bytes_at(const ElfFile *file, uint64_t address, size_t alignment);
-
-/* "" if `offset` is outside the string table. */
-const char *elf_file_string(const ElfFile *file, uint64_t offset);
-
 /* The contents of a named section; none if it is absent. */
 FileBytes elf_file_section(const ElfFile *file, const char *name);
+
+/* Files by path and by inode, each read at most once in a run. */
+typedef struct {
+    Arena *arena;
+    Map by_path, by_identity;
+} ElfStore;
+
+/* Never NULL. All names of one file give the same pointer. */
+const ElfFile *elf_store_get(ElfStore *store, const char *path);

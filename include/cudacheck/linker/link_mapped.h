@@ -10,7 +10,7 @@ typedef struct {
     const char *path;
     const ElfFile *file; /* NULL if it has been deleted or replaced since */
     bool is_replaced;    /* another file has its path now */
-    /* Without `file`: nothing on disk can speak for it, so requests for it are taken as met. */
+    /* Without `file`: it cannot be read, so requests for it are taken as met. */
     bool is_assumed;
 } LinkMapped;
 

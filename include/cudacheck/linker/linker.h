@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cudacheck/base/version.h"
-#include "cudacheck/linker/elf_store.h"
+#include "cudacheck/linker/elf_file.h"
 #include "cudacheck/linker/ld_cache.h"
 #include "cudacheck/system/variables.h"
 

@@ -45,7 +45,7 @@ struct Consumer {
     const Package *package; /* may be NULL */
 
     BuildKind build;
-    const char *unknown_because; /* for BUILD_UNKNOWN, as a predicate */
+    const char *unknown_because; /* for BUILD_UNKNOWN; follows its name in a sentence */
     Version cuda, cudnn;
     const char *built_for_source;
 
@@ -55,8 +55,8 @@ struct Consumer {
     bool has_unknown_program; /* the program that loads it may bring libraries and symbols */
     const char *install_spec; /* what pip installs to bring all its CUDA libraries; or NULL */
 
-    const Consumer *extends; /* the framework that it imports first and cannot do without */
-    const Consumer *backend; /* the framework that does all its work, and whose verdict it shares */
+    const Consumer *extends; /* the framework that it imports first, as torchvision does torch */
+    const Consumer *backend; /* the framework that does all its work, as for Keras */
     bool is_extension;       /* no table knows it: it was found through its package's record */
     StringList modules;      /* an extension's native modules that need torch or CUDA */
     bool is_incidental;      /* nothing shows that it is meant for the GPU: judged only if named */
@@ -104,5 +104,5 @@ const char *consumer_cudnn_symptom(Arena *arena, const Consumer *consumer, Versi
 /* A text file below the consumer's folder, or NULL. */
 const char *consumer_read(Arena *arena, const Consumer *consumer, const char *relative_path);
 
-/* Makes its build unknown. `because` is a predicate: "has no readable version.py". */
+/* Makes its build unknown. `because` follows its name: "has no readable version.py". */
 void consumer_give_up(Consumer *consumer, const char *because);

@@ -32,7 +32,7 @@ typedef struct {
 
 typedef LIST(Load *) LoadList;
 
-/* A load that the consumer depends on goes wrong. */
+/* A failure of a load that the consumer depends on. */
 typedef struct {
     LinkProblem problem;
     When when;
@@ -55,7 +55,7 @@ typedef struct {
     LIST(const LinkRequest *) requests; /* for every library, NVIDIA's or not */
     SearchContext search;
     LIST(FailedModule) failed_modules;
-    /* Added by inspect_outcome. Each may be NULL. */
+    /* Added from inspect/. Each may be NULL. */
     const struct PackageAudit *audit;
     const struct Compilers *compilers;
     const struct DriverUse *driver;

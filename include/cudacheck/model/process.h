@@ -14,7 +14,7 @@ struct Process {
     Outcome *outcome;
     When when;
     StringList imported; /* the frameworks, by name */
-    size_t first_own;    /* the objects before this position are a host's to answer for */
+    size_t first_own;    /* earlier objects were loaded by the framework that it extends */
 };
 
 typedef enum {
@@ -38,7 +38,7 @@ const LinkObject *process_require(Process *process, const LinkObject *caller, co
 /* The same, where a failure costs the consumer only some of its features. */
 void process_require_for_feature(Process *process, const LinkObject *caller, const char *name);
 
-/* The consumer shrugs off a failure, which leaves the process as it was. */
+/* The consumer ignores a failure, which leaves the process as it was. */
 LinkResult process_try(Process *process, const LinkObject *caller, const char *name, LinkMode mode);
 
 /* Requires the extension module `name` in `folder`. Returns NULL if there is no such file. */

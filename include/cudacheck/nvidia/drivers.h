@@ -3,6 +3,8 @@
 
 #include "cudacheck/base/version.h"
 
+#define LIBCUDA "libcuda.so.1"
+
 enum {
     DRIVER_ERROR_STUB = 34,
     DRIVER_ERROR_NO_DEVICE = 100,
@@ -37,7 +39,7 @@ Version driver_cuda_for_ptx(Version ptx);
 
 typedef struct {
     int code;
-    const char *name, *meaning, *cure;
+    const char *name, *meaning, *advice;
 } DriverError;
 
 /* What a status of cuInit means. Never NULL. */

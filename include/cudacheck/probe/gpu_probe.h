@@ -5,7 +5,7 @@
 #include "cudacheck/scan/copy.h"
 
 typedef struct {
-    const char *problem; /* the child gave no answer, as a predicate; then the rest is empty */
+    const char *problem; /* "crashed (Aborted)"; then the rest is empty */
     int status;          /* of cuInit */
     GpuList gpus;        /* those that the variables leave visible */
 } GpuAnswer;

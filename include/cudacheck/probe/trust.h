@@ -7,6 +7,6 @@
  * the variable cannot name that folder, or if anyone may add files to it, as to /tmp. */
 const char *trust_library_path(Arena *arena, const LibraryCopy *copy);
 
-/* Why a copy that the user's job does not load is left alone, as a predicate. NULL if only root
- * and the caller could have written it, and all that its probe would load with it. */
+/* Why not to load a copy that the user's job does not: "was not loaded, because ...". NULL if only
+ * root and the caller could have written it, and all that its probe would load with it. */
 const char *trust_objection(Facts *facts, const LibraryCopy *copy);

@@ -2,9 +2,10 @@
  * Keys and values are a public interface: they are only ever added. */
 #pragma once
 
+#include "cudacheck/diff/fleet.h"
+#include "cudacheck/explain/recognise.h"
 #include "cudacheck/report/searches.h"
-
-#include <cjson/cJSON.h>
+#include "cudacheck/verify/verification.h"
 
 const char *json_report(Arena *arena, const Analysis *analysis);
 
@@ -16,3 +17,9 @@ const char *json_why(Arena *arena, const Analysis *analysis, const SearchList *s
 
 /* Appends one finding, in the report's form. */
 void json_add_finding(Arena *arena, cJSON *array, const Finding *finding);
+
+/* Each of these has its own schema in docs/. */
+const char *json_explain(Arena *arena, const Recognition *recognition, const Analysis *analysis);
+const char *json_verify(Arena *arena, const Analysis *analysis,
+                        const VerificationList *verifications);
+const char *json_diff(Arena *arena, const Fleet *fleet);

@@ -1,7 +1,7 @@
 /* Which process or kernel was judged, and where its environment differs from this shell's. */
 #pragma once
 
-#include "cudacheck/facts/subject.h"
+#include "cudacheck/facts/scenario.h"
 #include "cudacheck/report/page.h"
 
 #include <cjson/cJSON.h>

@@ -4,10 +4,10 @@
 #include "cudacheck/linker/link_object.h"
 #include "cudacheck/scan/copy.h"
 
-/* "LD_LIBRARY_PATH", "the RUNPATH of libtorch_cuda.so". */
+/* "LD_LIBRARY_PATH", "the RUNPATH of libcudnn.so.9". */
 const char *phrase_place(Arena *arena, const SearchStep *step);
 
-/* Why this request gets the file that it does: "found by the RPATH of libtorch_cuda.so". */
+/* Why this request gets the file that it does: "found by the RPATH of libcudnn.so.9". */
 const char *phrase_why_chosen(Arena *arena, const LinkRequest *request);
 
 /* "pip", "conda", "the system", a toolkit's root, or else the file's folder. */

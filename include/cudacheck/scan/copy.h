@@ -40,7 +40,7 @@ typedef struct LibraryCopy {
 
     bool was_probed;
     int probe_status;          /* what its version call returned */
-    const char *probe_problem; /* as a predicate: "crashed (Aborted)" */
+    const char *probe_problem; /* such as "crashed (Aborted)" */
 } LibraryCopy;
 
 typedef LIST(LibraryCopy *) LibraryCopyList;
@@ -48,9 +48,6 @@ typedef LIST(LibraryCopy *) LibraryCopyList;
 /* The copy at `path`, which is added to the facts with what the files say of it. NULL if the name
  * is not one of NVIDIA's or the linker would pass over the file. */
 LibraryCopy *copy_at(Facts *facts, const char *path);
-
-/* Its version as NVIDIA writes it: a driver's keeps its leading zeros. NULL if unknown. */
-const char *copy_version_text(Arena *arena, const LibraryCopy *copy);
 
 /* The major in its SONAME, or else in its file's name; -1 if neither has one. */
 int copy_major(const LibraryCopy *copy);

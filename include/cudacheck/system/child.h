@@ -45,7 +45,7 @@ void child_wait(Child *child);
 
 bool child_succeeded(const Child *child);
 
-/* How it ended, as a predicate: "crashed (Aborted)", "exited with status 3". */
+/* How it ended: "crashed (Aborted)", "exited with status 3". */
 const char *child_describe_end(Arena *arena, const Child *child);
 
 /* The same, followed by the first line of its standard error. */

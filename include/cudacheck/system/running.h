@@ -7,7 +7,7 @@
 
 typedef struct {
     int pid;
-    const char *problem; /* as a predicate: "does not exist". Then nothing below is set */
+    const char *problem; /* such as "does not exist". Then nothing below is set */
 
     bool is_foreign;        /* one of its user ids is not the caller's */
     bool sees_other_files;  /* it is in another mount namespace, or has another root */

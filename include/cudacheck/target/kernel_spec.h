@@ -20,11 +20,11 @@ typedef struct {
 typedef LIST(KernelEntry) KernelEntryList;
 
 typedef struct {
-    StringList arguments; /* never empty; a bare `python` has become the host's own */
+    StringList arguments; /* never empty; a bare `python` has become the server's own */
     StringList settings;  /* its "env", as NAME=template */
 } KernelSpec;
 
-/* The kernels that a host offers, by their names in lower case. */
+/* The kernels that a server offers, by their names in lower case. */
 KernelEntryList kernel_spec_list(Arena *arena, const JupyterServer *server);
 
 /* NULL if there is none. Case does not matter. */

@@ -13,8 +13,8 @@ typedef struct {
 
     /* Set by launch_unwrap. */
     const char *interpreter; /* NULL if it leads to no Python that we can name; it may not exist */
-    const char *obstacle;    /* then why, as a predicate */
-    StringList caveats;      /* what a wrapper may change besides, as predicates */
+    const char *obstacle;    /* then why: "starts bash, which is ..." */
+    StringList caveats;      /* what a wrapper may change besides, worded in the same way */
     StringList run_command;  /* if one wrapper is `cudacheck run`: its command line from there */
 } Launch;
 
