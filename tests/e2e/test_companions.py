@@ -6,7 +6,7 @@ from kit import torch
 from kit.companions import torchaudio, torchvision
 from kit.consumers import bitsandbytes
 
-MISFITS = {
+MISMATCHES = {
     "torchaudio-for-cuda-12.8-beside-torch-for-13.0": (
         torch("2.11.0"),
         torchaudio("2.11.0", "torch==2.11.0", "12.8"),
@@ -26,6 +26,11 @@ MISFITS = {
         torch("2.8.0"),
         torchvision("0.29.2", "torch (>=2.14.0)", "12.8"),
         "needs torch 2.14.0 or later",
+    ),
+    "torchvision-with-an-upper-bound": (
+        torch("2.8.0"),
+        torchvision("0.22.0", "torch<2.8,>=2.6", "12.8"),
+        "needs torch <2.8,>=2.6, but torch is 2.8.0",
     ),
     "cuda-torchvision-beside-a-cpu-torch": (
         torch("2.8.0", "cpu"),
@@ -47,14 +52,16 @@ MISFITS = {
 FITS = {
     "torchvision-of-another-minor": torchvision("0.23.0", "torch==2.8.0", "12.6"),
     "torchvision-of-another-patch": torchvision("0.23.1", "torch==2.8.1", "12.8"),
+    "torchvision-of-another-nightly": torchvision("0.23.0", "torch==2.8.0.dev20250601", "12.8"),
+    "torchvision-for-any-patch": torchvision("0.23.0", "torch==2.8.*", "12.8"),
     "torchaudio-that-minds-only-the-major": torchaudio("2.11.1", "torch>=2.7", "12.6"),
     "bitsandbytes-that-takes-the-nearest": bitsandbytes("0.50.2", 126),
 }
 
 
-@pytest.mark.parametrize(("host", "companion", "words"), MISFITS.values(), ids=MISFITS)
-def test_misfit(world, host, companion, words):
-    world.venv().install(host, companion)
+@pytest.mark.parametrize(("framework", "companion", "words"), MISMATCHES.values(), ids=MISMATCHES)
+def test_mismatch(world, framework, companion, words):
+    world.venv().install(framework, companion)
     report = world.check()
     finding = report.only_problem("companion-mismatch", "error")
     assert words in finding["summary"]
@@ -68,7 +75,7 @@ def test_fit(world, companion):
     assert world.check().is_quiet
 
 
-def test_a_misfit_that_the_program_does_not_import(world):
+def test_a_mismatch_that_the_program_does_not_import(world):
     world.venv().install(torch("2.8.0"), torchaudio("2.8.0", "torch==2.8.0", "12.6"))
     assert world.check("--import", "torch").is_quiet
     assert world.check("--import", "torchaudio").problems == [("companion-mismatch", "error")]
@@ -83,4 +90,12 @@ def test_a_stale_bnb_cuda_version(world):
     world.venv().install(torch("2.8.0"), bitsandbytes("0.47.0", 128))
     world.variables["BNB_CUDA_VERSION"] = "117"
     world.follow(world.check().only_problem("companion-mismatch", "error")["fixes"][0])
+    assert world.check().is_quiet
+
+
+@pytest.mark.parametrize("marker", ['sys_platform == "darwin"', 'python_version < "3"'])
+def test_a_pin_for_another_platform_ahead_of_the_one_that_applies(world, marker):
+    companion = torchvision("0.23.0", "torch==2.8.0; sys_platform == 'linux'", "12.8")
+    companion.requires.insert(0, f"torch==2.2.2; {marker}")
+    world.venv().install(torch("2.8.0"), companion)
     assert world.check().is_quiet

@@ -8,7 +8,7 @@ import subprocess
 import jsonschema
 import pytest
 
-from kit import cudnn, tensorflow, torch
+from kit import SYSTEM_LIBRARIES, cudnn, tensorflow, torch
 from kit.driver import H100
 from kit.world import World
 
@@ -193,6 +193,12 @@ SPELLINGS = {
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_every_spelling_gives_the_same_result(three, diff, spelling):
     assert_odd_one_found(diff(SPELLINGS[spelling](three)))
+
+
+def test_utf16_without_a_module_for_it(world, three):
+    world.remove(SYSTEM_LIBRARIES / "gconv")
+    result = world.cudacheck("diff", world.write("/reports", printed(*three).encode("utf-16")))
+    assert (result.returncode, "iconv has no module" in result.stderr) == (2, True)
 
 
 def test_utf16_keeps_every_character_across_blocks(node, diff):

@@ -1,5 +1,7 @@
 """Which libcuda wins: none, a stub, a forward-compatibility copy, or one of another version."""
 
+import json
+
 import pytest
 
 from kit import SYSTEM_LIBRARIES, Library, Program, compat_driver, jax, tensorflow, torch
@@ -221,6 +223,14 @@ class TestWsl:
         world.remove("/etc/ld.so.cache")
         finding = world.check().only_problem("driver-missing", "error")
         assert finding.paths("installed") == ["/usr/lib/wsl/lib/libcuda.so.1"]
+
+    def test_trying_a_fix_leaves_the_inventory_as_it_is(self, world):
+        """The fix puts Windows' folder on the path, where the scanner finds two more copies."""
+        world.remove("/etc/ld.so.cache")
+        report = world.check()
+        assert report.finding("driver-missing")["fixes"][0]["checked"]
+        listed = json.loads(world.cudacheck("list", "--json").stdout)
+        assert report["libraries"] == listed["libraries"]
 
 
 def test_wsl_with_another_makers_gpu(world):

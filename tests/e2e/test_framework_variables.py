@@ -82,6 +82,12 @@ class TestNumbaCudaDriver:
         world.variables["NUMBA_CUDA_DRIVER"] = other
         assert self.drivers(world) == {str(other)}
 
+    def test_a_bare_name_is_a_file_in_the_working_folder(self, world):
+        world.variables["NUMBA_CUDA_DRIVER"] = "libcuda.so.1"
+        assert self.drivers(world) == set()
+        other = world.add_libcuda(folder=HOME)
+        assert self.drivers(world) == {str(other)}
+
     def test_a_stub_that_it_names_is_an_error(self, world):
         stub = world.write("/opt/cuda/stubs/libcuda.so", STUB)
         assert ("driver-stub", "error") not in world.check("--import", "numba").problems
@@ -104,7 +110,7 @@ class TestKerasHome:
     def cuda_of_the_backend(world):
         return world.check().consumer("keras")["built_for"]["cuda"]
 
-    @pytest.mark.parametrize("folder", [HOME / "project", "project"], ids=["absolute", "relative"])
+    @pytest.mark.parametrize("folder", [HOME / "project", "project", "~/project"], ids=str)
     def test_its_file_chooses_the_backend(self, world, folder):
         assert self.cuda_of_the_backend(world).startswith("13")
         world.variables["KERAS_HOME"] = folder
@@ -122,7 +128,8 @@ class TestKerasHome:
 
 class TestTfUseLegacyKeras:
     @pytest.mark.parametrize(
-        ("value", "is_legacy"), [("1", True), ("true", True), ("True", True), ("", False)]
+        ("value", "is_legacy"),
+        [("1", True), ("true", True), ("True", True), ("", False), ("0", False)],
     )
     def test_tensorflow_no_longer_imports_the_backend_of_keras_3(self, world, value, is_legacy):
         def cudnn_version():

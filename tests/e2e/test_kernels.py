@@ -163,3 +163,14 @@ def test_bad_kernels(world, name, text, complaint):
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.endswith(f"{complaint}\n")
     assert result.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "problems"), [("nice", []), ("srun", [("not-checked", "warning")])]
+)
+def test_a_kernel_behind_a_wrapper_that_only_passes_it_on(world, wrapper, problems):
+    venv = world.venv(active=False).install(torch("2.8.0"))
+    spec = {"argv": [wrapper, "-n", "1", str(venv.python), "-m", "ipykernel_launcher"]}
+    world.write(HOME / ".local/share/jupyter/kernels/ml/kernel.json", json.dumps(spec))
+    report = world.check("--kernel", "ml")
+    assert (report.statuses, report.problems) == ({"torch": "ok"}, problems)

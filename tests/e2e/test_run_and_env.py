@@ -124,6 +124,14 @@ def test_the_python_behind_a_wrapper_is_checked(world):
     assert run(world, "--", *command).stdout == "imported\n"
 
 
+def test_the_python_that_env_finds_on_its_own_path_is_checked(world):
+    venv = world.venv(HOME / "other", active=False).install(torch("2.5.1"))
+    world.prepend("LD_LIBRARY_PATH", world.toolkit("12.0") / "lib64")
+    world.script("/usr/bin/env", 'export "$1"; shift; exec "$@"')
+    command = ["env", f"PATH={venv.prefix}/bin", "python", *IMPORT_TORCH[1:]]
+    assert run(world, "--", *command).stdout == "imported\n"
+
+
 def test_a_cuda_program_is_checked_itself(world):
     world.toolkit("12.8")
     program = world.write(HOME / "train", Program("train", needs=("libcudart.so.12",)))

@@ -61,10 +61,9 @@ def _comparable(kind, answer):
     return [name, set(extras), SpecifierSet(specifiers), *rest]
 
 
-def assert_agreement(build_folder, questions):
+def assert_agreement(driver, questions):
     """Returns the answers, so that a test can see that they were of every kind."""
     lines = "".join(f"{json.dumps(question)}\n" for question in questions)
-    driver = build_folder / "tests/packages_driver"
     output = subprocess.run([driver], input=lines, capture_output=True, text=True, check=True)
     answers = [json.loads(line) for line in output.stdout.splitlines()]
     assert len(answers) == len(questions) > 0

@@ -106,11 +106,16 @@ class Generator(random.Random):
 
 
 @pytest.fixture
-def ask(build_folder):
+def driver(build_folder):
+    return build_folder / "tests/packages_driver"
+
+
+@pytest.fixture
+def ask(driver):
     def ask(make_question):
         generator = Generator(1)
         questions = [make_question(generator) for _ in range(COUNT)]
-        answers = assert_agreement(build_folder, questions)
+        answers = assert_agreement(driver, questions)
         return Counter("parsed" if isinstance(x, list) else x for x in answers)
 
     return ask
@@ -138,6 +143,6 @@ def test_requirements_have_the_same_parts(ask):
     assert min(answers[x] for x in ("parsed", None)) > COUNT / 20
 
 
-def test_the_records_of_this_environment(build_folder):
+def test_the_records_of_this_environment(driver):
     questions = questions_about(sysconfig.get_path("platlib"), platform.python_version())
-    assert None not in assert_agreement(build_folder, questions)
+    assert None not in assert_agreement(driver, questions)
