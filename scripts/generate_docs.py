@@ -57,12 +57,12 @@ def section(guide: dict[str, Any]) -> str:
 def page_with(guides: list[dict[str, Any]]) -> str:
     """The introduction, above the first code, is written by hand."""
     introduction = PAGE.read_text().partition("\n## ")[0]
-    return "\n".join([introduction, *map(section, sorted(guides, key=lambda x: x["code"]))])
+    return "\n".join([introduction, *map(section, guides)])
 
 
 def schema_with(guides: list[dict[str, Any]]) -> str:
     def enumeration(match: re.Match[str]) -> str:
-        names = ", ".join(sorted(f'"{guide["code"]}"' for guide in guides))
+        names = ", ".join(f'"{guide["code"]}"' for guide in guides)
         lines = textwrap.wrap(names, 100 - len(match[1]), break_on_hyphens=False)
         return "[" + "".join(f"\n{match[1]}{line}" for line in lines) + match[2]
 

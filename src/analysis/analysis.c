@@ -157,7 +157,7 @@ Status analysis_status(const Analysis *analysis, const Consumer *consumer)
         if (consumer && !strings_contain(&finding->consumers, consumer->name))
             continue;
         const Status status = status_of(finding, consumer);
-        /* Ignoring what was not checked does not make it known. */
+        /* An ignored not-checked finding still leaves the status unknown. */
         if (status > worst && (!finding->is_ignored || status == STATUS_UNKNOWN))
             worst = status;
     }

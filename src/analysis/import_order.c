@@ -33,16 +33,16 @@ static const char *as_python(Arena *arena, const ConsumerList *order, const Cons
 
 /* A framework that loads its libraries at first use is not saved by an earlier import alone. */
 static const char *find_working_order(TrialCache *cache, const ConsumerList *failing,
-                                      const Consumer *victim)
+                                      const Consumer *failing_consumer)
 {
     Arena *arena = cache->facts->arena;
     const struct {
         bool to_front;
         const Consumer *used_first;
-    } attempts[] = {{true, NULL}, {false, NULL}, {true, victim}};
+    } attempts[] = {{true, NULL}, {false, NULL}, {true, failing_consumer}};
     ARRAY_EACH (attempt, attempts) {
-        const ConsumerList order = with_moved(arena, failing, victim, attempt->to_front);
-        if ((!attempt->used_first || victim->framework->first_use) &&
+        const ConsumerList order = with_moved(arena, failing, failing_consumer, attempt->to_front);
+        if ((!attempt->used_first || failing_consumer->framework->first_use) &&
             works(cache, order, attempt->used_first))
             return as_python(arena, &order, attempt->used_first);
     }
@@ -59,8 +59,7 @@ static void report_order(TrialCache *cache, const Trial *trial, const Finding *f
     rules_judge_order(cache->context, &failed, findings);
 }
 
-/* An extension always follows its framework, and a front end its backend, so neither is permuted.
- */
+/* Extensions always follow their framework, and front ends their backend. */
 static bool is_paired(const Trial *alone)
 {
     const Consumer *consumer = alone->consumers.items[0];
@@ -115,9 +114,9 @@ FindingList import_order_explain(TrialCache *cache, const Trial *trial)
     FindingList findings = {0};
     LIST_EACH (item, &trial->findings) {
         Finding *finding = *item;
-        const Consumer *victim = finding->hints.consumer;
+        const Consumer *failing_consumer = finding->hints.consumer;
         if (finding->severity == SEVERITY_ERROR && trial->consumers.count > 1 &&
-            works(cache, (ConsumerList){.items = &victim, .count = 1}, NULL))
+            works(cache, (ConsumerList){.items = &failing_consumer, .count = 1}, NULL))
             report_order(cache, trial, finding, &findings);
         else
             findings_add(cache->facts->arena, &findings, finding);

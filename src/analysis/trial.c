@@ -10,7 +10,6 @@
 static void inspect_outcome(Facts *facts, const Scenario *scenario, const Machine *machine,
                             Outcome *outcome)
 {
-
     outcome->audit = package_audit_run(facts, scenario, outcome);
     const Consumer *consumer = outcome->consumer;
     if (consumer->build == BUILD_CUDA && consumer->framework->find_compilers) {
@@ -53,14 +52,14 @@ static const Checkpoint *checkpoint_after(TrialCache *cache, const Consumer *con
     return checkpoint;
 }
 
-static void probe_winners(Facts *facts, const OutcomeList *outcomes)
+static void probe_loaded_copies(Facts *facts, const OutcomeList *outcomes)
 {
-    LibraryCopyList winners = {0};
+    LibraryCopyList loaded = {0};
     LIST_EACH (outcome, outcomes)
         LIST_EACH (load, &(*outcome)->loads)
             if ((*load)->copy)
-                LIST_PUSH(facts->arena, &winners, (*load)->copy);
-    probe_used(facts, &winners);
+                LIST_PUSH(facts->arena, &loaded, (*load)->copy);
+    probe_used(facts, &loaded);
 }
 
 static void use_each(const Trial *trial, Process *process)
@@ -101,7 +100,7 @@ Trial trial_run(TrialCache *cache, ConsumerList consumers, const Consumer *used_
 {
     Trial trial = {.consumers = consumers, .used_first = used_first};
     play(cache, &trial);
-    probe_winners(cache->facts, &trial.outcomes);
+    probe_loaded_copies(cache->facts, &trial.outcomes);
     LIST_EACH (outcome, &trial.outcomes) {
         if ((*outcome)->consumer->backend)
             continue;

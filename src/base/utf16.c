@@ -7,11 +7,12 @@
 
 const char *utf16_encoding(const char *bytes, size_t size)
 {
-    if (size < 2)
+    if (size < 4)
         return NULL;
-    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]))
+    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
         return "UTF-16LE";
-    return memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
+    const bool is_ascii = !bytes[0] && bytes[1] && !bytes[2] && bytes[3];
+    return is_ascii || memcmp(bytes, "\xFE\xFF", 2) == 0 ? "UTF-16BE" : NULL;
 }
 
 bool utf16_append(Text *text, const char *encoding, const char *bytes, size_t *size)

@@ -33,7 +33,7 @@ static int run(const Invocation *invocation)
 
 const Command command_env = {
     .name = "env",
-    .argument_name = NULL,
+
     .help = "shell lines that apply the checked fix: eval \"$(cudacheck env)\"",
     .run = run,
     .formats = PRINTS_TEXT,

@@ -82,7 +82,8 @@ void reader_add(Fleet *fleet, const char *path, size_t input)
 {
     const bool is_file = !str_equal(path, "-");
     Arena *scratch = arena_create();
-    Lines lines = {.senders = {fleet, is_file ? path : NULL, input}, .pending = text_new(scratch)};
+    Lines lines = {.senders = {.fleet = fleet, .file = is_file ? path : NULL, .input = input},
+                   .pending = text_new(scratch)};
     FILE_SCOPED const int descriptor = input_open(is_file ? path : NULL);
     senders_finish(&lines.senders, descriptor < 0 ? strerror(errno) : take_all(&lines, descriptor));
     arena_destroy(scratch);

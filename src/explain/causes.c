@@ -119,7 +119,8 @@ static bool can_produce(const Match *match, const Finding *finding)
     /* A note breaks nothing, unless it is one only because this machine has no GPU. */
     const Causes absences = CAUSE(LIBRARY_MISSING) | CAUSE(DRIVER_MISSING) | CAUSE(CPU_ONLY_BUILD) |
                             CAUSE(COMPILER_MISSING);
-    /* Each of these codes covers unlike faults, which only the data above tells apart. */
+    /* Each of these codes covers unlike faults, which only `message` or `cuda_error` tells apart.
+     */
     const Causes broad = CAUSE(DRIVER_ERROR) | CAUSE(COMPILER_MISMATCH) | CAUSE(KNOWN_BAD_RELEASE);
     const bool is_specific = match->message->error || !(match->causes & ~broad);
     if (CODE_SET_HAS(broad, finding->code) && is_specific)

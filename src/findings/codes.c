@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 static const CodeGuide guides[] = {
-#define CODE(constant, public_name, rule, when, ...) {.name = (public_name), __VA_ARGS__},
+#define CODE(constant, public_name, rule, turn, when, ...) {.name = (public_name), __VA_ARGS__},
 #include "cudacheck/findings/codes.def"
 #undef CODE
 };

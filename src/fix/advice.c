@@ -47,7 +47,7 @@ static void add_checked_fix(FixSearch *search, const Finding *finding, FixList *
                     .keep_in = where_to_keep(arena, search->unchanged.analysis->scenario)});
 }
 
-/* For a finding that no change of ours is known to cure. */
+/* For a finding that no change of ours is known to fix. */
 static void add_last_resort(Arena *arena, const Finding *finding, FixList *fixes)
 {
     const FixHints *hints = &finding->hints;

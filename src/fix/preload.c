@@ -7,7 +7,7 @@
 #define NOT_LIBRARIES "the fix is not about libraries"
 
 enum {
-    MOST_PRUNINGS = 48 /* for one finding; beyond them a plan is only longer than it need be */
+    MOST_PRUNINGS = 48 /* attempts to drop a file from one finding's plan */
 };
 
 typedef struct {
@@ -137,7 +137,7 @@ static PreloadList preloads_of(const Planner *planner, const VariableFix *change
     return preloads;
 }
 
-/* A loaded library cannot be taken back, and some are huge, so open no more than the cure needs. */
+/* A loaded library cannot be taken back, and some are huge, so open no more than the fix needs. */
 static Attempt prune(const Planner *planner, Attempt best, const Finding *target)
 {
     Arena *arena = planner->facts->arena;
@@ -213,7 +213,7 @@ static const char *explain_no_change(Arena *arena, const Finding *finding)
                : reason;
 }
 
-/* Extends the plan by a cure for `finding`, or returns why there is none. */
+/* Extends the plan by a fix for `finding`, or returns why there is none. */
 static const char *plan_for(Planner *planner, FixSearch *search, const Finding *finding,
                             StringList *files)
 {
@@ -263,7 +263,7 @@ PreloadPlan preload_plan(Facts *facts, const Analysis *analysis, const IgnoreLis
             verdict.obstacle = plan_for(&planner, &search, finding, &preload.files);
         LIST_PUSH(facts->arena, &preload.verdicts, verdict);
     }
-    /* The cure of a later finding may have done for an earlier one too. */
+    /* The fix of a later finding may have done for an earlier one too. */
     LIST_EACH (verdict, &preload.verdicts)
         if (!find_counting(planner.now, verdict->finding))
             verdict->obstacle = NULL;

@@ -31,11 +31,11 @@ static const char *find_nearest(Arena *arena, const Consumer *bnb, Version cuda)
 }
 
 /* The path that it would open, which may not exist. NULL unless its torch is a CUDA build. */
-static const char *find_binary(Arena *arena, const Scenario *scenario, const Consumer *bnb)
+static const char *find_binary(Arena *arena, const Variables *variables, const Consumer *bnb)
 {
     if (!bnb->extends || bnb->extends->build != BUILD_CUDA)
         return NULL;
-    const char *chosen = variables_get(&scenario->variables, CHOICE_VARIABLE);
+    const char *chosen = variables_get(variables, CHOICE_VARIABLE);
     if (str_is_set(chosen))
         return str_format(arena, "%s/libbitsandbytes_cuda%s.so", bnb->path, chosen);
     const Version cuda = bnb->extends->cuda;
@@ -53,7 +53,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *bnb)
         return;
     }
     bnb->build = bnb->extends->build;
-    const char *binary = find_binary(facts->arena, scenario, bnb);
+    const char *binary = find_binary(facts->arena, &scenario->variables, bnb);
     if (!binary || !file_is_regular(binary))
         return;
     const int release = version_parse(str_after(binary + strlen(bnb->path), "_cuda")).part[0];
@@ -64,7 +64,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *bnb)
 /* This is part of the import, but only on a machine with a GPU. */
 static void use(Process *process, const Consumer *bnb)
 {
-    const char *binary = find_binary(process->arena, process->scenario, bnb);
+    const char *binary = find_binary(process->arena, &process->scenario->variables, bnb);
     if (binary && file_is_regular(binary))
         process_require(process, NULL, binary, LINK_NOW);
 }
@@ -72,15 +72,13 @@ static void use(Process *process, const Consumer *bnb)
 Finding *bitsandbytes_check(Facts *facts, const Scenario *scenario, const Consumer *bnb)
 {
     Arena *arena = facts->arena;
-    const char *binary = find_binary(arena, scenario, bnb);
+    const char *binary = find_binary(arena, &scenario->variables, bnb);
     /* Before 0.41 it went by the first runtime that it came across, and not by torch. */
     if (!binary || file_is_regular(binary) ||
         !version_at_least(version_parse(bnb->version), "0.41"))
         return NULL;
 
-    Scenario unforced = *scenario;
-    unforced.variables = variables_with(arena, &scenario->variables, CHOICE_VARIABLE, NULL);
-    const bool is_forced = file_is_regular(find_binary(arena, &unforced, bnb));
+    const bool is_forced = file_is_regular(find_binary(arena, &(Variables){.entries = {0}}, bnb));
     const char *problem =
         is_forced
             ? str_format(arena, "has no %s, which " CHOICE_VARIABLE " asks for", path_name(binary))

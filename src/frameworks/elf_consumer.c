@@ -1,7 +1,6 @@
 #include "cudacheck/frameworks/elf_consumer.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/linker/elf_symbols.h"
 #include "cudacheck/model/load_plan.h"
 
@@ -19,9 +18,9 @@ static bool needs_python(const ElfFile *file)
     return false;
 }
 
-bool elf_consumer_runs_in_python(const ElfFile *file)
+bool elf_consumer_runs_in_python(const Facts *facts, const ElfFile *file)
 {
-    return !is_program(file) && (libtorch_is_needed_by(file) || needs_python(file));
+    return !is_program(file) && (framework_needed_by(facts, file) || needs_python(file));
 }
 
 static void start(Process *process, const Consumer *consumer)
@@ -29,8 +28,9 @@ static void start(Process *process, const Consumer *consumer)
     const ElfFile *file = facts_elf(process->facts, consumer->path);
     if (is_program(file))
         return;
-    if (consumer->program && libtorch_is_needed_by(file))
-        load_plan_import_other(process, "torch");
+    const Framework *needed = framework_needed_by(process->facts, file);
+    if (consumer->program && needed)
+        load_plan_import_other(process, needed->name);
     process_require(process, NULL, consumer->path, LINK_NOW);
 }
 
@@ -55,7 +55,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *consumer)
     const ElfFile *file = facts_elf(facts, consumer->path);
     if (is_program(file)) {
         consumer->program = consumer->path;
-    } else if (!consumer->program || !elf_consumer_runs_in_python(file)) {
+    } else if (!consumer->program || !elf_consumer_runs_in_python(facts, file)) {
         consumer->program = NULL;
         consumer->has_unknown_program = true;
     }

@@ -1,7 +1,6 @@
 #include "cudacheck/frameworks/extension_plan.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/model/shipped.h"
 #include "cudacheck/packages/record.h"
 
@@ -67,19 +66,19 @@ static bool has_only_plugins(Process *process, const Consumer *extension)
 
 /* Whether CUDA or torch is at fault. A missing FFmpeg or MPI is not our business, and a missing
  * symbol of unknown origin may be one that the package's own code supplies. */
-static bool is_conflict(const LinkProblem *problem)
+static bool is_conflict(const Facts *facts, const LinkProblem *problem)
 {
     if (problem->kind == LINK_NOT_FOUND)
         return nvidia_library_of_file(problem->request->name) ||
-               libtorch_has_library(problem->request->name);
-    return problem->request || libtorch_has_symbol(problem->symbol) ||
+               framework_with_library(facts, problem->request->name);
+    return problem->request || framework_with_symbol(facts, problem->symbol) ||
            str_starts(problem->symbol, "nccl");
 }
 
-static bool has_conflict(const LinkResult *result)
+static bool has_conflict(const Facts *facts, const LinkResult *result)
 {
     LIST_EACH (problem, &result->problems)
-        if (is_conflict(problem))
+        if (is_conflict(facts, problem))
             return true;
     return false;
 }
@@ -96,7 +95,7 @@ static void start(Process *process, const Consumer *extension)
             continue;
         LIST_PUSH(process->arena, &outcome->failed_modules,
                   (FailedModule){.path = *module, .problem = result.problems.items[0]});
-        if (has_conflict(&result) && !is_alternative(extension, *module))
+        if (has_conflict(process->facts, &result) && !is_alternative(extension, *module))
             LIST_PUSH(process->arena, &conflicting, *module);
     }
     if (has_working_module || !conflicting.count || has_only_plugins(process, extension))

@@ -3,7 +3,6 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/base/text.h"
 #include "cudacheck/frameworks/extension_plan.h"
-#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/packages/record.h"
 
 #include <fnmatch.h>
@@ -11,7 +10,7 @@
 
 /* What a file needs, by itself or through the libraries of installed packages. */
 enum {
-    NEEDS_TORCH = 1 << 0,
+    NEEDS_FRAMEWORK = 1 << 0,
     NEEDS_CUDA = 1 << 1,
     NEEDS_OTHER_GPU = 1 << 2,
 };
@@ -32,12 +31,12 @@ typedef struct {
 static const char large_packages[] =
     "numpy scipy pandas pillow scikit-learn scikit-image matplotlib cuda-bindings";
 
-static unsigned need_of_name(const char *name)
+static unsigned need_of_name(const Facts *facts, const char *name)
 {
     if (str_starts(name, "libamdhip") || str_ends(name, "_hip.so") || str_ends(name, "_xpu.so"))
         return NEEDS_OTHER_GPU;
-    if (libtorch_has_library(name))
-        return NEEDS_TORCH | (strstr(name, "_cuda") ? NEEDS_CUDA : 0);
+    if (framework_with_library(facts, name))
+        return NEEDS_FRAMEWORK | (strstr(name, "_cuda") ? NEEDS_CUDA : 0);
     return nvidia_library_of_file(name) ? NEEDS_CUDA : 0;
 }
 
@@ -47,7 +46,7 @@ static unsigned needs_of(Finder *finder, const char *path)
     unsigned needs = 0;
     const ElfFile *file = facts_elf(finder->facts, path);
     LIST_EACH (name, &file->needed) {
-        const unsigned direct = need_of_name(*name);
+        const unsigned direct = need_of_name(finder->facts, *name);
         Library *library = direct ? NULL : map_get(&finder->libraries, *name);
         if (library && !library->is_visited) {
             library->is_visited = true;
@@ -214,15 +213,18 @@ ExtensionList extensions_find(Facts *facts, const Python *python)
     return extensions;
 }
 
-bool extension_needs_torch(const PackageSet *packages, const Consumer *extension)
+const Framework *extension_framework(const PackageSet *packages, const Consumer *extension)
 {
     Facts *facts = packages->facts;
+    const Framework *needed = NULL;
     const RecordedFileList *files = record_native_files(facts, extension->package);
-    LIST_EACH (file, files)
-        if (libtorch_is_needed_by(facts_elf(facts, file->path)))
-            return true;
+    for (size_t i = 0; i < files->count && !needed; i++)
+        needed = framework_needed_by(facts, facts_elf(facts, files->items[i].path));
     const StringList required = package_set_dependencies(packages, extension->package, NO_EXTRA);
-    return strings_contain(&required, "torch");
+    FRAMEWORK_EACH (framework, facts)
+        if (!needed && (*framework)->interface && strings_contain(&required, (*framework)->name))
+            needed = *framework;
+    return needed;
 }
 
 bool extension_answers_to(Arena *arena, const Consumer *extension, const char *name)

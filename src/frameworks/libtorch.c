@@ -1,23 +1,16 @@
-#include "cudacheck/frameworks/libtorch.h"
+#include "cudacheck/frameworks/torch.h"
 
 #include <string.h>
 
-bool libtorch_has_library(const char *name)
+static bool has_library(const char *name)
 {
     /* Not libtorchaudio.so and its like. */
     return str_equal(name, "libtorch.so") || str_starts(name, "libtorch_") ||
            str_starts(name, "libc10");
 }
 
-bool libtorch_is_needed_by(const ElfFile *file)
-{
-    LIST_EACH (name, &file->needed)
-        if (libtorch_has_library(*name))
-            return true;
-    return false;
-}
-
-bool libtorch_has_symbol(const char *symbol)
+/* Whether a mangled name mentions one of torch's namespaces. */
+static bool has_symbol(const char *symbol)
 {
     static const char *const namespaces[] = {"N3c10",   "NK3c10",   "N2at",    "NK2at",
                                              "N5torch", "NK5torch", "N6caffe2"};
@@ -29,7 +22,7 @@ bool libtorch_has_symbol(const char *symbol)
 }
 
 const NativeInterface libtorch_interface = {
-    .has_library = libtorch_has_library,
-    .has_symbol = libtorch_has_symbol,
+    .has_library = has_library,
+    .has_symbol = has_symbol,
     .core_library = "libc10.so",
 };

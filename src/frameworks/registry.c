@@ -35,16 +35,18 @@ static ConsumerList find_extensions(Facts *facts, const Scenario *scenario)
         return extensions;
     const ExtensionList found = extensions_find(facts, scenario->python);
 
-    const Consumer *torch = found.count ? consumer_find(facts, scenario, "torch") : NULL;
+    const Consumer *base = NULL; /* described once, for all its extensions */
     LIST_EACH (item, &found) {
         Consumer *extension = *item;
         /* A framework from a distribution that the table does not name. */
         if (framework_named(facts, extension->name))
             continue;
         extension->program = consumer_python_program(facts, scenario);
-        extension->extends =
-            extension_needs_torch(python_packages(facts, scenario->python), extension) ? torch
-                                                                                       : NULL;
+        const Framework *needed =
+            extension_framework(python_packages(facts, scenario->python), extension);
+        if (needed && !(base && base->framework == needed))
+            base = consumer_find(facts, scenario, needed->name);
+        extension->extends = needed ? base : NULL;
         LIST_PUSH(facts->arena, &extensions, extension);
     }
     return extensions;

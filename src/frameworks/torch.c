@@ -1,7 +1,6 @@
 #include "cudacheck/frameworks/torch.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/libtorch.h"
 #include "cudacheck/probe/probe.h"
 #include "cudacheck/scan/source_text.h"
 #include "cudacheck/scan/tools.h"

@@ -40,7 +40,7 @@ static void choose_words(AuditState *state, const Python *python, const Outcome 
                 add_word(arena, &state->words, path_below((*request)->found.path, *site));
     LIST_EACH (load, &outcome->loads) {
         strings_add(arena, &state->words, "nvidia");
-        strings_add(arena, &state->words, "cudatoolkit");
+        strings_add(arena, &state->words, CONDA_TOOLKIT);
         const NvidiaLibrary *head = nvidia_family_head((*load)->library);
         if (head->conda)
             strings_add(arena, &state->words, head->old_conda ? head->old_conda : head->conda);

@@ -32,6 +32,30 @@ const Framework *framework_named(const Facts *facts, const char *name)
     return NULL;
 }
 
+const Framework *framework_with_library(const Facts *facts, const char *name)
+{
+    FRAMEWORK_EACH (framework, facts)
+        if ((*framework)->interface && (*framework)->interface->has_library(name))
+            return *framework;
+    return NULL;
+}
+
+const Framework *framework_with_symbol(const Facts *facts, const char *symbol)
+{
+    FRAMEWORK_EACH (framework, facts)
+        if ((*framework)->interface && (*framework)->interface->has_symbol(symbol))
+            return *framework;
+    return NULL;
+}
+
+const Framework *framework_needed_by(const Facts *facts, const ElfFile *file)
+{
+    const Framework *framework = NULL;
+    for (size_t i = 0; i < file->needed.count && !framework; i++)
+        framework = framework_with_library(facts, file->needed.items[i]);
+    return framework;
+}
+
 const Consumer *consumer_find(Facts *facts, const Scenario *scenario, const char *name)
 {
     const Framework *framework = framework_named(facts, name);

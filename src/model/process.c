@@ -96,7 +96,6 @@ static void record_request(Process *process, const LinkRequest *request, Need ne
 /* NVIDIA's functions begin with their library's name, so ncclCommSplit is NCCL's to define. */
 static const LinkRequest *guess_provider(const LinkProblem *problem)
 {
-
     const LinkRequest *best = NULL;
     size_t best_length = 0;
     LIST_EACH (need, &problem->user->needs) {

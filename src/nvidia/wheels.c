@@ -28,8 +28,9 @@ const char *wheel_compiler_name(Arena *arena, int cuda_major)
 
 const char *wheel_compiler_folder(Arena *arena, int cuda_major)
 {
-    return cuda_major >= FIRST_WITH_SHARED_FOLDER ? str_format(arena, "nvidia/cu%d", cuda_major)
-                                                  : "nvidia/cuda_nvcc";
+    return cuda_major >= FIRST_WITH_SHARED_FOLDER
+               ? str_format(arena, WHEEL_SHARED_FOLDER "%d", cuda_major)
+               : "nvidia/cuda_nvcc";
 }
 
 const char *wheel_compiler_pattern(const char *folder)

@@ -65,8 +65,7 @@ static void read_pip_record(Facts *facts, const Package *package, RecordedFileLi
     }
 }
 
-/* conda writes its prefix into some files as it installs them, and then the record is not theirs.
- */
+/* conda rewrites files that hold its prefix, so their recorded size and digest are not used. */
 static RecordedFile read_conda_entry(const Package *package, const cJSON *entry)
 {
     RecordedFile file = {

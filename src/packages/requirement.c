@@ -87,10 +87,12 @@ Requirement requirement_from_conda(Arena *arena, const char *text)
     const char *versions = str_until(arena, skip_blanks(text + strlen(requirement.name)), BLANKS);
     const StringList clauses = str_words(arena, strchr(versions, '|') ? NULL : versions, ",");
     LIST_EACH (clause, &clauses) {
-        const bool is_bare = isdigit((unsigned char)**clause);
+        const char *bare = *clause + (**clause == '=');
+        const bool is_bare = isdigit((unsigned char)*bare);
         Specifier specifier;
-        if (specifier_parse(arena, str_format(arena, "%s%s", is_bare ? "==" : "", *clause),
-                            &specifier))
+        if (specifier_parse(
+                arena, str_format(arena, "%s%s", is_bare ? "==" : "", is_bare ? bare : *clause),
+                &specifier))
             LIST_PUSH(arena, &requirement.specifiers, specifier);
     }
     return requirement;

@@ -108,8 +108,7 @@ static Batch prepare_batch(Facts *facts, const LibraryCopyList *copies, bool are
         LibraryCopy *copy = *item;
         if (!is_wanted(facts, copy, are_used))
             continue;
-        /* The user's program would run a copy in use anyway. An unused one must be trusted first.
-         */
+        /* The user's program runs a copy in use anyway. Any other must be trusted. */
         if ((!are_used || facts->is_trying_fix) &&
             (copy->probe_problem || (copy->probe_problem = trust_objection(facts, copy))))
             continue;

@@ -65,7 +65,6 @@ static void request(Walk *walk, const LinkObject *requester, const char *name)
 /* The version call opens the first part, and releases differ in the names that they try. */
 static void request_cudnn_parts(Walk *walk, const LinkObject *front, int major)
 {
-
     Arena *arena = walk->facts->arena;
     const StringList beside = file_glob(arena, path_folder(arena, front->path), "libcudnn_*.so*");
     for (int layout = 9; layout >= 8; layout--) {
@@ -80,7 +79,7 @@ static void request_cudnn_parts(Walk *walk, const LinkObject *front, int major)
 static const char *find_suspect(Facts *facts, const LibraryCopy *copy)
 {
     Linker *linker = facts_linker(facts, NULL, &(Variables){.entries = {0}});
-    Walk walk = {.facts = facts, .search = {linker, "."}};
+    Walk walk = {.facts = facts, .search = {.linker = linker, .working_folder = "."}};
     walk.search.library_path =
         search_path_parse(&walk.search, trust_library_path(facts->arena, copy), ":", NULL);
     /* The search path holds for the libraries of the probe's own program too. */

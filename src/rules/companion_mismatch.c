@@ -26,8 +26,7 @@ void rule_companion_mismatch(Judge *judge)
     if (!judge->outcome->audit)
         return;
     LIST_EACH (mismatch, &judge->outcome->audit->mismatches) {
-        /* A companion that is judged in its own right fails alone, and its framework stays sound.
-         */
+        /* A companion that is judged itself fails alone, and its framework stays sound. */
         const char *companion = (*mismatch)->consumers.items[0];
         if (!str_equal(companion, judge->consumer->name) && is_judged(judge, companion))
             continue;

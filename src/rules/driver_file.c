@@ -62,7 +62,7 @@ static void offer_right_copies(Judge *judge, const Load *load, Finding *finding)
     }
 }
 
-static void show_winner(Judge *judge, const Load *load, Finding *finding, const char *symptom,
+static void show_loaded(Judge *judge, const Load *load, Finding *finding, const char *symptom,
                         const char *advice)
 {
     judge_show_wrong_load(judge, finding, load);
@@ -73,11 +73,11 @@ static void show_winner(Judge *judge, const Load *load, Finding *finding, const 
 }
 
 /* Completes a finding whose cause is the file that wins. */
-static void blame_winner(Judge *judge, const Load *load, Finding *finding, const char *symptom,
+static void blame_loaded(Judge *judge, const Load *load, Finding *finding, const char *symptom,
                          const char *advice)
 {
     judge_blame(judge, finding, load->copy->file);
-    show_winner(judge, load, finding, symptom, advice);
+    show_loaded(judge, load, finding, symptom, advice);
 }
 
 static const char *how_to_get_driver(Judge *judge)
@@ -133,15 +133,14 @@ static void report_stub(Judge *judge, const Load *load)
         judge, CODE_DRIVER_STUB,
         judge->context->machine->has_gpu ? SEVERITY_ERROR : SEVERITY_WARNING, load->path,
         "will load a link-time stub of %s in place of the driver's", load->request->name);
-    blame_winner(judge, load, finding,
+    blame_loaded(judge, load, finding,
                  nvidia_library_is(load->library, "cuda")
                      ? "error 34: CUDA driver is a stub library"
                      : "NVML error 9: Driver Not Loaded",
                  "keep stubs off the run-time search path: they are for linking only");
 }
 
-/* The driver can be asked for as libcuda.so too, and NVML beside it. Without any libcuda, those
- * follow from the one cause. */
+/* libcuda.so and NVML count only if libcuda.so.1 is found. Otherwise all three have one cause. */
 static bool is_needed_driver_library(const Judge *judge, const Load *load)
 {
     const Load *libcuda = libcuda_of(judge);
@@ -182,7 +181,7 @@ void rule_driver_wsl(Judge *judge)
                              : "remove the Linux driver packages (libnvidia-compute-*), and "
                                "install only a cuda-toolkit-X-Y";
     if (copy == judge->outcome->driver->copy) {
-        blame_winner(judge, libcuda_of(judge), finding,
+        blame_loaded(judge, libcuda_of(judge), finding,
                      "error 100: no CUDA-capable device is detected", advice);
         return;
     }
@@ -233,7 +232,7 @@ static void report_refusal(Judge *judge, const char *refuser, const char *sympto
 {
     Finding *finding =
         report_compat(judge, SEVERITY_ERROR, str_format(judge->arena, "%s refuses", refuser));
-    blame_winner(judge, libcuda_of(judge), finding, symptom, COMPAT_ADVICE);
+    blame_loaded(judge, libcuda_of(judge), finding, symptom, COMPAT_ADVICE);
 }
 
 /* It must be newer than the kernel module, accept its branch, and meet a data-center GPU. */
@@ -261,7 +260,7 @@ void rule_driver_compat(Judge *judge)
     } else if (tables_apply && class_is_unknown) {
         /* It may well work, so it is not blamed, and the later rules judge it too. */
         Finding *finding = report_compat(judge, SEVERITY_WARNING, "only data-center GPUs accept");
-        show_winner(judge, libcuda_of(judge), finding, COMPAT_SYMPTOM, COMPAT_ADVICE);
+        show_loaded(judge, libcuda_of(judge), finding, COMPAT_SYMPTOM, COMPAT_ADVICE);
     }
 }
 
@@ -279,7 +278,7 @@ void rule_driver_mismatch(Judge *judge)
                                judge->outcome->driver->version, module)
                 : judge_report(judge, CODE_DRIVER_MISMATCH, SEVERITY_ERROR, libcuda_of(judge)->path,
                                "will load a libcuda that is not the kernel module's version");
-    blame_winner(judge, libcuda_of(judge), finding, MISMATCH_SYMPTOM, NULL);
+    blame_loaded(judge, libcuda_of(judge), finding, MISMATCH_SYMPTOM, NULL);
     if (!finding->hints.better_copies.count)
         finding_advise(judge->arena, finding, driver_error(DRIVER_ERROR_MISMATCH)->advice, NULL);
 }
@@ -301,7 +300,7 @@ void rule_driver_error(Judge *judge)
         Finding *finding =
             judge_report(judge, CODE_DRIVER_ERROR, SEVERITY_ERROR, libcuda_of(judge)->path,
                          "cannot start the driver: %s", error->meaning);
-        blame_winner(
+        blame_loaded(
             judge, libcuda_of(judge), finding,
             str_format(judge->arena, "cuInit fails with %s (%d)", error->name, start_status(judge)),
             error->advice);

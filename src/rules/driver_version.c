@@ -78,9 +78,9 @@ void rule_driver_too_old(Judge *judge)
                                     "uses CUDA %s, which needs %s, but the driver is %s%s", cuda,
                                     wanted, driver->version ? driver->version : "older", runs);
     if (runtime && runtime->copy)
-        judge_show_winner(judge, finding, runtime->request, runtime->copy);
+        judge_show_loaded(judge, finding, runtime->request, runtime->copy);
     if (driver->copy)
-        judge_show_winner(judge, finding, outcome_find(judge->outcome, "cuda")->request,
+        judge_show_loaded(judge, finding, outcome_find(judge->outcome, "cuda")->request,
                           driver->copy);
     finding->symptom = "The NVIDIA driver on your system is too old; or error 35: CUDA driver "
                        "version is insufficient for CUDA runtime version";

@@ -30,7 +30,7 @@ static void add_hints(Judge *judge, Finding *finding, const Load *head, const Lo
     const bool is_head_wrong = is_from_outside(head) && !is_from_outside(odd_part);
     const Load *wrong = is_head_wrong ? head : odd_part;
     const Load *kept = is_head_wrong ? odd_part : head;
-    judge_show_winner(judge, finding, kept->request, kept->copy);
+    judge_show_loaded(judge, finding, kept->request, kept->copy);
     judge_show_wrong_load(judge, finding, wrong);
     LIST_EACH (hidden, &wrong->hidden)
         if (hidden->copy &&

@@ -51,7 +51,7 @@ bool judge_is_blamed(const Judge *judge, const ElfFile *file)
     return false;
 }
 
-void judge_show_winner(Judge *judge, Finding *finding, const LinkRequest *request,
+void judge_show_loaded(Judge *judge, Finding *finding, const LinkRequest *request,
                        const LibraryCopy *copy)
 {
     Arena *arena = judge->arena;
@@ -82,7 +82,7 @@ void judge_show_hidden(Judge *judge, Finding *finding, const HiddenList *hidden)
 
 void judge_show_wrong_load(Judge *judge, Finding *finding, const Load *load)
 {
-    judge_show_winner(judge, finding, load->request, load->copy);
+    judge_show_loaded(judge, finding, load->request, load->copy);
     judge_show_hidden(judge, finding, &load->hidden);
     finding->hints.wrong_request = load->request;
 }

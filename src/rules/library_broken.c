@@ -9,7 +9,7 @@ static Finding *report(Judge *judge, const LinkRequest *request, const HiddenLis
     Finding *finding = judge_report(
         judge, CODE_LIBRARY_BROKEN, SEVERITY_ERROR, file_identity(judge->arena, file->info),
         "asks for %s, and the file that it gets %s", path_name(request->name), defect);
-    judge_show_winner(judge, finding, request, load ? load->copy : NULL);
+    judge_show_loaded(judge, finding, request, load ? load->copy : NULL);
     judge_show_hidden(judge, finding, hidden);
     judge_blame(judge, finding, file);
     finding->hints.wrong_request = request;

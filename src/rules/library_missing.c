@@ -123,10 +123,8 @@ static void advise(Judge *judge, Finding *finding, const MissingLibrary *first)
                        NULL);
     if (first->reason != ABSENT || finding->hints.wanted.count)
         return;
-    const char *framework = NULL;
-    FRAMEWORK_EACH (each, judge->context->facts)
-        if (consumer->is_extension && (*each)->interface && (*each)->interface->has_library(name))
-            framework = (*each)->name;
+    const Framework *owner = framework_with_library(judge->context->facts, name);
+    const char *framework = owner && consumer->is_extension ? owner->name : NULL;
     finding_advise(
         arena, finding,
         framework ? str_format(arena,

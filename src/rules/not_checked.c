@@ -18,7 +18,7 @@ static void check_cudnn_is_known(Judge *judge)
             judge_report(judge, CODE_NOT_CHECKED, SEVERITY_WARNING, cudnn->path,
                          "will load a cuDNN whose version no file gives, and which %s",
                          problem ? problem : "did not tell it");
-        judge_show_winner(judge, finding, cudnn->request, cudnn->copy);
+        judge_show_loaded(judge, finding, cudnn->request, cudnn->copy);
     }
 }
 

@@ -10,7 +10,7 @@ static void advise_reinstall(Arena *arena, Finding *finding, const Package *pack
         LIST_PUSH(arena, &finding->hints.packages.install, package_pin(arena, package));
         return;
     }
-    /* To remove it first would take along all that depends on it. */
+    /* In place, because conda would remove all that depends on it too. */
     finding_advise(arena, finding, str_format(arena, "reinstall %s", package->name),
                    str_format(arena, "conda install -p %s --force-reinstall %s",
                               escape_shell(arena, package->folder),
@@ -47,7 +47,7 @@ static void check_resized(Judge *judge, const RecordedFile *file)
     const char *harm = str_format(judge->arena, "has %llu bytes instead of %lld",
                                   (unsigned long long)file->on_disk.size, file->size);
     Finding *finding = report(judge, file, SEVERITY_ERROR, harm);
-    judge_show_winner(judge, finding, request, load ? load->copy : NULL);
+    judge_show_loaded(judge, finding, request, load ? load->copy : NULL);
     if (!finding->symptom)
         finding->symptom = "an undefined symbol, a crash or a bus error, as the file is used";
     judge_blame(judge, finding, request->found.file);
@@ -60,7 +60,7 @@ static void check_replaced(Judge *judge, const RecordedFile *file)
         const Load *load = *item;
         if (load->copy && str_equal(path_name(load->request->name), path_name(file->path))) {
             Finding *finding = report(judge, file, SEVERITY_NOTE, "is gone; another copy loads");
-            judge_show_winner(judge, finding, load->request, load->copy);
+            judge_show_loaded(judge, finding, load->request, load->copy);
         }
     }
 }

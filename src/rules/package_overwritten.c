@@ -83,7 +83,7 @@ static void show_files(Judge *judge, Finding *finding, const FileConflict *confl
             continue;
         const Load *load = judge_load_of(judge, request->found.file);
         if (!is_shown)
-            judge_show_winner(judge, finding, request, load ? load->copy : NULL);
+            judge_show_loaded(judge, finding, request, load ? load->copy : NULL);
         is_shown = true;
         if (severity == SEVERITY_ERROR)
             judge_blame(judge, finding, request->found.file);

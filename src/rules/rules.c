@@ -2,6 +2,8 @@
 
 #include "cudacheck/rules/judge.h"
 
+#include <limits.h>
+
 enum {
     PER_CONSUMER = 1 << 0,
     PER_FAILED_ORDER = 1 << 1,
@@ -10,9 +12,9 @@ enum {
 
 static const struct {
     void (*rule)(Judge *judge);
-    int when;
+    int turn, when;
 } rules[] = {
-#define CODE(constant, name, rule, when, ...) {(rule), (when)},
+#define CODE(constant, name, rule, turn, when, ...) {(rule), (turn), (when)},
 #include "cudacheck/findings/codes.def"
 #undef CODE
 };
@@ -21,9 +23,13 @@ static void run(Judge judge, int when, FindingList *findings)
 {
     judge.arena = judge.context->arena;
     judge.earlier = findings;
-    ARRAY_EACH (row, rules)
-        if (row->when & when)
-            row->rule(&judge);
+    for (int turn = 0, next = INT_MAX; turn < INT_MAX; turn = next, next = INT_MAX) {
+        ARRAY_EACH (row, rules) {
+            if (row->turn == turn && (row->when & when))
+                row->rule(&judge);
+            next = row->turn > turn && row->turn < next ? row->turn : next;
+        }
+    }
     LIST_EACH (finding, &judge.findings)
         findings_add(judge.arena, findings, *finding);
 }

@@ -129,7 +129,6 @@ void rules_judge_shell_variables(Arena *arena, const Scenario *scenario,
                                  const StringList *from_shell, const FindingList *without_shell,
                                  FindingList *findings)
 {
-
     const Finding *appears = first_only_in(without_shell, findings);
     const Finding *vanishes = first_only_in(findings, without_shell);
     if (!appears && !vanishes)

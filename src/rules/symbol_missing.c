@@ -83,7 +83,7 @@ static Finding *report_provider(Judge *judge, const MissingSymbols *symbols)
         judge, CODE_SYMBOL_MISSING, severity_of(symbols),
         file_identity(arena, cause_of(fault)->info), "will load %s, which lacks what %s needs: %s",
         provider, path_name(fault->problem.user->path), name_missing(arena, symbols));
-    judge_show_winner(judge, finding, fault->blamed, load ? load->copy : NULL);
+    judge_show_loaded(judge, finding, fault->blamed, load ? load->copy : NULL);
     judge_show_hidden(judge, finding, &fault->hidden);
     finding->hints.wrong_request = fault->blamed;
     LIST_EACH (hidden, &fault->hidden)
@@ -143,10 +143,8 @@ static Finding *report_user(Judge *judge, const MissingSymbols *symbols)
     const char *which =
         is_itself ? "" : str_format(arena, "loads %s, which ", path_name(problem->user->path));
 
-    FRAMEWORK_EACH (item, judge->context->facts) {
-        const Framework *framework = *item;
-        if (!framework->interface || !framework->interface->has_symbol(problem->symbol))
-            continue;
+    const Framework *framework = framework_with_symbol(judge->context->facts, problem->symbol);
+    if (framework) {
         /* All the modules of one package were built together. */
         if (judge->consumer->is_extension)
             cause = judge->consumer->name;

@@ -102,7 +102,7 @@ static Version cuda_built_for(const LibraryCopy *copy, bool package_matches_file
     Version cuda =
         version_of_major(package_matches_file ? wheel_cuda_major(copy->package->name) : 0);
     if (!version_known(cuda))
-        cuda = version_parse(str_after(copy->path, "/nvidia/cu"));
+        cuda = version_parse(str_after(copy->path, "/" WHEEL_SHARED_FOLDER));
     if (!version_known(cuda) && copy->toolkit && copy->library->role == ROLE_TOOLKIT)
         cuda = version_cut(copy->toolkit->version, VERSION_MAJOR);
     return cuda;
@@ -184,7 +184,7 @@ static bool find_conda_package(Facts *facts, LibraryCopy *copy)
     if (copy->package)
         return true;
     if (library->role == ROLE_TOOLKIT)
-        copy->package = packages_find(facts, PACKAGE_CONDA, copy->root, "cudatoolkit");
+        copy->package = packages_find(facts, PACKAGE_CONDA, copy->root, CONDA_TOOLKIT);
     return false;
 }
 

@@ -194,7 +194,8 @@ Python *python_from_fields(Arena *arena, const StringList *fields)
 
 const PackageSet *python_packages(Facts *facts, const Python *python)
 {
-    const Memo memo = facts_memo(facts, sizeof(PackageSet), "package set %p", (const void *)python);
+    const Memo memo = facts_memo(facts, sizeof(PackageSet), "package set %p %p", (void *)facts,
+                                 (const void *)python);
     PackageSet *set = memo.value;
     if (!memo.is_new)
         return set;

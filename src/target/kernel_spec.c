@@ -40,7 +40,6 @@ static const char *prefix_of(Arena *arena, const JupyterServer *server)
 
 static bool prefers_environment(Arena *arena, const JupyterServer *server)
 {
-
     const Variables *variables = &server->variables;
     const char *wish = variables_get(variables, "JUPYTER_PREFER_ENV_PATH");
     if (wish)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define LOCAL_WRAPPERS "nice nohup time timeout taskset numactl"
+#define CONDAS "conda mamba micromamba"
 #define CLUSTER_WRAPPERS "srun mpirun mpiexec"
 
 typedef struct {
@@ -72,7 +73,7 @@ static const char *unwrap_env(Arena *arena, Launch *launch)
             set(arena, launch, flag.value, NULL);
         else if (str_is_among(flag.name, "-C --chdir"))
             launch->working_folder = path_join(arena, launch->working_folder, flag.value);
-        else
+        else if (!launch->is_lenient)
             return str_format(arena, "gives env the option %s, which is not followed", flag.name);
     }
     while (str_after(peek(launch), "="))
@@ -220,7 +221,7 @@ static const char *unwrap_one(Arena *arena, Launch *launch, const char *program)
     if (str_equal(take(launch), "run")) {
         if (str_equal(name, "cudacheck"))
             return unwrap_cudacheck(arena, launch);
-        if (str_is_among(name, "conda mamba micromamba"))
+        if (str_is_among(name, CONDAS))
             return unwrap_conda(arena, launch, program);
         if (str_equal(name, "uv"))
             return unwrap_uv(arena, launch);
@@ -231,7 +232,8 @@ static const char *unwrap_one(Arena *arena, Launch *launch, const char *program)
 
 static const char *interpreter_of(Arena *arena, const Launch *launch, const char *program)
 {
-    const bool stays = launch->trusts_scripts || interpreter_has_usual_name(program) ||
+    const bool stays = (launch->is_lenient && !str_is_among(path_name(program), CONDAS)) ||
+                       interpreter_has_usual_name(program) ||
                        str_is_among(path_name(program), "ipython ipython3");
     return stays ? interpreter_of_program(arena, &launch->variables, program) : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/elf_consumer.h"
-#include "cudacheck/frameworks/libtorch.h"
+#include "cudacheck/model/consumer.h"
 #include "cudacheck/scan/interpreter.h"
 #include "cudacheck/system/exec.h"
 #include "cudacheck/system/self.h"
@@ -94,7 +94,7 @@ static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
     bool is_needed = !scenario->files.count;
     LIST_EACH (given, &scenario->files) {
         const char *path = path_join(arena, scenario->working_folder, *given);
-        if (!elf_consumer_runs_in_python(facts_elf(facts, path)))
+        if (!elf_consumer_runs_in_python(facts, facts_elf(facts, path)))
             continue;
         is_needed = true;
         const char *around = interpreter_around(arena, path);
@@ -197,7 +197,7 @@ static bool links_cuda(Facts *facts, const char *program)
 {
     const ElfFile *file = facts_elf(facts, program);
     LIST_EACH (name, &file->needed)
-        if (nvidia_library_of_file(*name) || libtorch_has_library(*name))
+        if (nvidia_library_of_file(*name) || framework_with_library(facts, *name))
             return true;
     return file->state == ELF_USABLE && elf_file_section(file, ".nv_fatbin").bytes;
 }
@@ -212,7 +212,7 @@ void target_aim_at_command(Facts *facts, const StringList *arguments, const Vari
     Launch launch = {.arguments = *arguments,
                      .variables = *variables,
                      .working_folder = self_working_folder(arena),
-                     .trusts_scripts = true};
+                     .is_lenient = true};
     launch_unwrap(arena, &launch);
     if (launch.interpreter && file_is_executable(launch.interpreter))
         target->python = launch.interpreter;

@@ -40,7 +40,7 @@ const Scenario *scenario_without_shell(Arena *arena, const Scenario *scenario, S
     Scenario *bare = ARENA_NEW(arena, Scenario);
     *bare = *scenario;
     LIST_EACH (item, &scenario->subject->from_shell) {
-        /* One that a fix has changed would be set in the kernel's spec, however Jupyter starts. */
+        /* A fix goes into the kernel's spec, so what it has set holds however Jupyter starts. */
         if (!str_equal(variables_get(&scenario->variables, item->name), item->with_shell))
             continue;
         bare->variables = variables_with(arena, &bare->variables, item->name, item->without_shell);

@@ -211,6 +211,7 @@ PASTES = {
     "crlf": cut(LOG, 50).replace("\n", "\r\n"),
     "bom": LOG.encode("utf-8-sig"),
     "utf-16": cut(LOG, 60).replace("\n", "\r\n").replace("'", "\u2019").encode("utf-16"),
+    "a stray NUL at the start": b"\0" + LOG.encode(),
     "utf-16 without a mark": LOG.encode("utf-16-be"),
     "windows-1252": LOG.replace("'", "\u2019").replace(" ", "\xa0").encode("cp1252"),
     "curly quotes": "\u201c" + LOG.replace("'", "\u2018") + "\u201d",

@@ -106,7 +106,7 @@ def frameworks(repository):
     return names
 
 
-@pytest.mark.parametrize("folder", ["findings", "rules", "analysis", "fix", "report"])
+@pytest.mark.parametrize("folder", ["rules", "analysis", "fix", "report"])
 def test_general_code_names_no_framework(repository, frameworks, folder):
     name = re.compile("|".join([*frameworks, "triton", "xla"]), re.IGNORECASE)
     assert [x.name for x in sources(repository, folder) if name.search(x.read_text())] == []

@@ -124,6 +124,16 @@ def test_the_python_behind_a_wrapper_is_checked(world):
     assert run(world, "--", *command).stdout == "imported\n"
 
 
+@pytest.mark.parametrize("wrapper", ["env -uFOO", "conda run"])
+def test_a_wrapper_with_an_unknown_option_or_written_in_python(world, wrapper):
+    conda = world.conda(active=False).install(torch("2.5.1"))
+    world.script("/usr/bin/env", "echo started")
+    world.write("/usr/bin/conda", f"#!{world.system_python()}\nprint('started')\n")
+    command = [conda.python] if "env" in wrapper else ["-p", conda.prefix, "python"]
+    result = run(world, "--strict", "--driver=470", "--", *wrapper.split(), *command)
+    assert (result.returncode, result.stdout) == (125, "")
+
+
 def test_the_python_that_env_finds_on_its_own_path_is_checked(world):
     venv = world.venv(HOME / "other", active=False).install(torch("2.5.1"))
     world.prepend("LD_LIBRARY_PATH", world.toolkit("12.0") / "lib64")

@@ -122,6 +122,7 @@ static void condas_bounds_are_read(void **state)
         {"libcudnn 8.9.7.29 h092f7fd_3", "==8.9.7.29"},
         {"libcudnn 9.* *cuda*", "==9.*"},
         {"libcudnn 8.*|9.*", ""},
+        {"libcudnn =9.1", "==9.1"},
         {"libcudnn", ""},
     };
     Arena *arena = fixture_arena(state);

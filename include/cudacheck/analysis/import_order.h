@@ -12,6 +12,6 @@ void import_order_try_pairs(TrialCache *cache, const TrialList *alone, FindingLi
 FindingList import_order_explain(TrialCache *cache, const Trial *trial);
 
 /* Many frameworks do not search NVIDIA's wheels, but get them from one that is imported earlier.
- * Where that cures a missing library, says so. Unless the imports are known, the error then becomes
+ * Where that fixes a missing library, says so. Unless the imports are known, the error then becomes
  * a warning. */
 void import_order_offer_import(TrialCache *cache, const Trial *trial);

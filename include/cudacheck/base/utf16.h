@@ -8,7 +8,7 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF" /* in UTF-8 */
 #define UTF16_UNSUPPORTED "in UTF-16, for which this system's iconv has no module"
 
-/* "UTF-16LE" or "UTF-16BE" if the bytes begin with that byte-order mark, or with an ASCII character
+/* "UTF-16LE" or "UTF-16BE" if the bytes begin with that byte-order mark, or with ASCII text
  * in that encoding; otherwise NULL. */
 const char *utf16_encoding(const char *bytes, size_t size);
 

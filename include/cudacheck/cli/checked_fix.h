@@ -11,5 +11,5 @@ typedef struct {
 /* Says on standard error what the change does and what it leaves. */
 CheckedFix checked_fix_find(const Invocation *invocation);
 
-/* Target.apply_run. */
+/* For Target.apply_run, which states the contract. */
 const char *checked_fix_apply_run(Facts *facts, const StringList *command_line, Scenario *scenario);

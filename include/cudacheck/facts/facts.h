@@ -25,7 +25,7 @@ typedef struct {
     const char *self;                          /* cudacheck's own executable */
     ProbeMode probe_mode;
     double timeout_seconds; /* for each child process */
-    /* What loads under a fix on trial is not what the user's job loads, so it is trusted less. */
+    /* Then only trusted libraries are probed, since the user's job may never load them. */
     bool is_trying_fix;
 
     ElfStore *files;

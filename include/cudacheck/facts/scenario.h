@@ -36,7 +36,7 @@ typedef struct {
     bool is_foreign;     /* another user's, so nothing of it may be executed */
     bool is_unreachable; /* nothing of it could be judged; a caveat says why */
     bool is_caller;      /* it runs cudacheck; `in_shell` is then what its os.environ says */
-    bool had_imports;    /* --import named modules, which being out of sight leaves unjudged */
+    bool had_imports;    /* --import was given; if it is unreachable, those go unjudged */
 
     /* If it is started through `cudacheck run`: what that changes, or "". Else NULL. */
     const char *fix_at_start;

@@ -49,7 +49,7 @@ typedef struct {
     LIST(Wanted) wanted;
     WantedBuild other_build; /* of the consumer itself */
     PackageChange packages;
-    VariableChangeList variables; /* each would cure it alone */
+    VariableChangeList variables; /* each would fix it alone */
 } FixHints;
 
 /* What the summary and the symptom say in words, as data. Each may be empty. */
@@ -58,8 +58,7 @@ typedef struct {
     const LinkProblem *link_problem; /* if the symptom is the linker's message */
     Version built;                   /* the version that the symptom says was compiled against */
     int cuda_error;
-    const char
-        *message; /* the symptom's name in explain/, where the code alone does not imply it */
+    const char *message; /* its row in explain/messages_*.c, if the code does not imply that */
 } FindingData;
 
 typedef struct Finding {

@@ -1,4 +1,4 @@
-/* The edits that might cure a finding. Only a new analysis can tell whether one does. */
+/* The edits that might fix a finding. Only a new analysis can tell whether one does. */
 #pragma once
 
 #include "cudacheck/analysis/analysis.h"

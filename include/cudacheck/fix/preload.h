@@ -9,7 +9,7 @@
 
 typedef struct {
     const Finding *finding;
-    const char *obstacle; /* why opening libraries cannot cure it; NULL if the plan does */
+    const char *obstacle; /* why opening libraries cannot fix it; NULL if the plan does */
 } PreloadVerdict;
 
 typedef struct {

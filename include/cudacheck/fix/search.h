@@ -1,4 +1,4 @@
-/* The search for the smallest change of variables that cures a finding. Each candidate is put
+/* The search for the smallest change of variables that fixes a finding. Each candidate is put
  * through the whole analysis, and passes only if the finding is gone and no consumer is worse off.
  * The search is breadth first and bounded, so its result depends on nothing but the facts. */
 #pragma once
@@ -22,10 +22,10 @@ typedef struct {
 
 FixSearch fix_search_new(Facts *facts, const Analysis *analysis, const IgnoreList *ignored);
 
-/* A checked change that cures this finding of the first analysis; NULL if none was found. */
+/* A checked change that fixes this finding of the first analysis; NULL if none was found. */
 const VariableFix *fix_search_one(FixSearch *search, const Finding *finding);
 
-/* The checked change that cures as many errors and warnings as can be; it may have no edits. */
+/* The checked change that fixes as many errors and warnings as can be; it may have no edits. */
 const VariableFix *fix_search_all(FixSearch *search);
 
 /* The variables that a change sets or unsets. */

@@ -7,4 +7,4 @@
 extern const Framework elf_consumer;
 
 /* Whether it is a library that is loaded into Python: an extension module, or one for torch. */
-bool elf_consumer_runs_in_python(const ElfFile *file);
+bool elf_consumer_runs_in_python(const Facts *facts, const ElfFile *file);

@@ -8,8 +8,8 @@ typedef LIST(Consumer *) ExtensionList;
 /* Each is filled in as far as its own files tell: the caller adds `program` and `extends`. */
 ExtensionList extensions_find(Facts *facts, const Python *python);
 
-/* Whether one of its modules needs torch itself, or its package requires torch. */
-bool extension_needs_torch(const PackageSet *packages, const Consumer *extension);
+/* The framework that one of its modules needs, or that its package requires; or NULL. */
+const Framework *extension_framework(const PackageSet *packages, const Consumer *extension);
 
 /* Whether "import name" means this extension. */
 bool extension_answers_to(Arena *arena, const Consumer *extension, const char *name);

@@ -18,3 +18,5 @@ void triton_check(Facts *facts, const Scenario *scenario, const Consumer *torch,
 /* The packages that have a rule about the torch beside them. */
 extern const Companion torch_companions[];
 Finding *bitsandbytes_check(Facts *facts, const Scenario *scenario, const Consumer *bnb);
+
+extern const NativeInterface libtorch_interface;

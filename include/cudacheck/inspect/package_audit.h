@@ -30,7 +30,7 @@ typedef struct PackageAudit {
     LIST(FileConflict *) conflicts;
     LIST(const RecordedFile *) damaged; /* gone, or of another size; whether asked for or not */
     Shadowed shadowed;
-    FindingList mismatches; /* of a framework, with each companion; of a companion, its own */
+    FindingList mismatches; /* for a framework, of each companion; for a companion, its own */
     bool is_from_conda;
 } PackageAudit;
 

@@ -1,4 +1,4 @@
-/* Something that loads CUDA libraries: an installed framework, or a file given by the user. */
+/* Something that loads CUDA libraries: a framework, an extension, or a file that the user names. */
 #pragma once
 
 #include "cudacheck/model/framework.h"
@@ -68,6 +68,13 @@ typedef LIST(const Consumer *) ConsumerList;
 
 /* NULL if the registry has none. */
 const Framework *framework_named(const Facts *facts, const char *name);
+
+/* The framework whose C++ interface has this library, or this symbol; or NULL. */
+const Framework *framework_with_library(const Facts *facts, const char *name);
+const Framework *framework_with_symbol(const Facts *facts, const char *symbol);
+
+/* The framework whose interface the file is built against, or NULL. */
+const Framework *framework_needed_by(const Facts *facts, const ElfFile *file);
 
 /* The framework `name` as the scenario's Python has it; NULL if it is unknown or not installed. */
 const Consumer *consumer_find(Facts *facts, const Scenario *scenario, const char *name);

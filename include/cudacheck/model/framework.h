@@ -1,5 +1,5 @@
-/* All that cudacheck knows of one framework. Each is defined in its own file in frameworks/, and no
- * code outside that folder asks for one by name. */
+/* All that cudacheck knows of one framework. Each is defined in its own file in frameworks/, and
+ * the rules, the analysis, the fixes and the reports ask for none by name. */
 #pragma once
 
 #include "cudacheck/facts/scenario.h"
@@ -11,8 +11,7 @@ typedef struct Process Process;
 struct Compilers;
 struct Finding;
 
-/* A package that is made for a framework, and has a rule about which of its builds it works with.
- */
+/* A package that is made for a framework, and works only with some of its builds. */
 typedef struct {
     const char *name; /* of its import and of its distribution */
     /* Returns a companion-mismatch, or NULL if it accepts the framework that it `extends`. */
@@ -69,13 +68,13 @@ typedef struct Framework {
 
     /* The GPU code that its build records. Without a record, its files' fatbins are read. */
     GpuTargetList (*recorded_targets)(Facts *facts, const Consumer *consumer);
-    const char *gpu_code_library; /* the start of a file name: its own, even outside its folder */
+    const char *gpu_code_library; /* a file whose name starts so is its own, wherever it lies */
 
     /* Looks for the compilers that it would run, in the way that it does. */
     void (*find_compilers)(Facts *facts, const Scenario *scenario, const Consumer *consumer,
                            struct Compilers *compilers);
-    const Companion *companions; /* ends with an empty one */
-    const NativeInterface *interface;
+    const Companion *companions;      /* ends with an empty one */
+    const NativeInterface *interface; /* if others compile against it; all its members are set */
 
     /* What to install in place of a CPU build. Without them the advice has no command. */
     const char *gpu_wheel, *gpu_conda_package;

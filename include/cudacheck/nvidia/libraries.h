@@ -3,6 +3,8 @@
 
 #include "cudacheck/base/version.h"
 
+#define CONDA_TOOLKIT "cudatoolkit" /* up to CUDA 11, one conda package has the whole toolkit */
+
 typedef enum {
     ROLE_TOOLKIT,  /* released with the CUDA toolkit */
     ROLE_SEPARATE, /* released by itself, in one build for each CUDA major */

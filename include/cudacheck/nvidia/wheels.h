@@ -9,6 +9,8 @@
 /* Patterns for the folders below site-packages that hold their libraries. */
 #define WHEEL_LIBRARY_FOLDERS "nvidia/*/lib cusparselt/lib cutensor/lib tensorrt_libs"
 
+#define WHEEL_SHARED_FOLDER "nvidia/cu" /* and the major */
+
 /* The wheel that has the library for a CUDA major; NULL if there is none. */
 const char *wheel_name(Arena *arena, const NvidiaLibrary *library, int cuda_major);
 

@@ -35,7 +35,7 @@ void judge_blame(Judge *judge, Finding *finding, const ElfFile *file);
 bool judge_is_blamed(const Judge *judge, const ElfFile *file);
 
 /* Adds the evidence that `request` gets a file, and why. `copy` may be NULL. */
-void judge_show_winner(Judge *judge, Finding *finding, const LinkRequest *request,
+void judge_show_loaded(Judge *judge, Finding *finding, const LinkRequest *request,
                        const LibraryCopy *copy);
 void judge_show_hidden(Judge *judge, Finding *finding, const HiddenList *hidden);
 

@@ -8,8 +8,9 @@ typedef struct {
     StringList arguments;
     Variables variables;
     const char *working_folder;
-    /* Whether any script runs in the Python of its #! line. poetry, for one, starts another. */
-    bool trusts_scripts;
+    /* Pass over an unknown option of env, and take any script to run in the Python of its #! line.
+     * That is a guess: poetry, for one, starts another. */
+    bool is_lenient;
 
     /* Set by launch_unwrap. */
     const char *interpreter; /* NULL if it leads to no Python that we can name; it may not exist */
