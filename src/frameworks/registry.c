@@ -9,6 +9,7 @@
     X(torch) \
     X(tensorflow) \
     X(jax) \
+    X(paddle) \
     X(keras) \
     X(onnxruntime) \
     X(cupy) \

@@ -69,6 +69,8 @@ CATALOGUE = {
     "torch-with-old-nvjitlink": PipEnvironment(
         ">=3.9,<3.13", "torch==2.5.1 numpy", replacements="nvidia-nvjitlink-cu12==12.0.140"
     ),
+    "paddle-2.6": PipEnvironment(">=3.9,<3.13", "paddlepaddle-gpu==2.6.2 setuptools"),
+    "paddle-cpu": PipEnvironment(">=3.9,<3.14", "paddlepaddle==3.3.1 setuptools"),
     "cuda-9.2": CondaToolkit("9.2.148"),
     "cuda-11.8": Toolkit(
         "11.8.0",
@@ -130,6 +132,8 @@ CATALOGUE = {
             nvjitlink="13.0.88",
         ),
     ),
+    "cudnn-8.5-cuda-11": Cudnn("8.5.0", wheels("_cu11", cudnn="8.5.0.96")),
+    "cudnn-8.9-cuda-11": Cudnn("8.9.6", wheels("_cu11", cudnn="8.9.6.50")),
     "cudnn-8.9": Cudnn("8.9.7", wheels("_cu12", cudnn="8.9.7.29")),
     "cudnn-9.7": Cudnn("9.7.1", wheels("_cu12", cudnn="9.7.1.26")),
     "cudnn-9.10": Cudnn("9.10.2", wheels("_cu12", cudnn="9.10.2.21")),
