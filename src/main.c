@@ -1,4 +1,4 @@
-#include "cudacheck/cli/checked_fix.h"
+#include "cudacheck/cli/commands.h"
 #include "cudacheck/frameworks/registry.h"
 #include "cudacheck/probe/probe_child.h"
 #include "cudacheck/system/self.h"

@@ -1,4 +1,4 @@
-#include "cudacheck/cli/checked_fix.h"
+#include "cudacheck/cli/commands.h"
 
 #include "cudacheck/fix/advice.h"
 

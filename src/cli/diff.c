@@ -1,5 +1,4 @@
 #include "cudacheck/cli/commands.h"
-#include "cudacheck/diff/reader.h"
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/text.h"
 #include "cudacheck/system/input.h"

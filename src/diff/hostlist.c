@@ -1,4 +1,4 @@
-#include "cudacheck/diff/hostlist.h"
+#include "cudacheck/diff/fleet.h"
 
 #include "cudacheck/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "cudacheck/diff/reader.h"
+#include "cudacheck/diff/fleet.h"
 
 #include "cudacheck/base/utf16.h"
 #include "cudacheck/diff/senders.h"

@@ -1,6 +1,5 @@
 #include "cudacheck/diff/senders.h"
 
-#include "cudacheck/diff/hostlist.h"
 #include "cudacheck/diff/splitter.h"
 
 #include <ctype.h>

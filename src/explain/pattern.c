@@ -73,7 +73,7 @@ static bool is_name(const char *value)
 static bool is_code(const char *value)
 {
     FindingCode code;
-    return code_parse_loosely(value, &code);
+    return code_parse(value, &code);
 }
 
 typedef struct {

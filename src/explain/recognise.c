@@ -153,7 +153,7 @@ static size_t take_match(Search *search, const WordingList *wordings, size_t at)
         FindingCode code;
         if (match && message->names_file)
             keep_surroundings(search, match, at);
-        else if (!message && code_parse_loosely(values.subject, &code))
+        else if (!message && code_parse(values.subject, &code))
             add_code(search, code);
         return end;
     }

@@ -18,14 +18,6 @@ const char *code_name(FindingCode code)
     return guides[code].name;
 }
 
-bool code_parse(const char *name, FindingCode *code)
-{
-    for (*code = 0; *code < CODE_COUNT; (*code)++)
-        if (str_equal(code_name(*code), name))
-            return true;
-    return false;
-}
-
 static bool is_spelling_of(const char *typed, const char *name)
 {
     while (*name && (*typed == '_' ? '-' : tolower((unsigned char)*typed)) == *name) {
@@ -35,7 +27,7 @@ static bool is_spelling_of(const char *typed, const char *name)
     return !*typed && !*name;
 }
 
-bool code_parse_loosely(const char *typed, FindingCode *code)
+bool code_parse(const char *typed, FindingCode *code)
 {
     for (*code = 0; *code < CODE_COUNT; (*code)++)
         if (is_spelling_of(typed, code_name(*code)))

@@ -1,7 +1,6 @@
 #include "cudacheck/fix/advice.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/fix/package_advice.h"
 
 enum {
     MOST_NAMED = 4

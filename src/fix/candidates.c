@@ -1,4 +1,4 @@
-#include "cudacheck/fix/candidates.h"
+#include "cudacheck/fix/search.h"
 
 #include "cudacheck/base/path.h"
 

@@ -1,4 +1,4 @@
-#include "cudacheck/fix/package_advice.h"
+#include "cudacheck/fix/advice.h"
 
 #include "cudacheck/fix/bounds.h"
 #include "cudacheck/fix/installer.h"
@@ -37,6 +37,18 @@ static const char *package_name(const Adviser *adviser, const NvidiaLibrary *lib
         return wheel_name(adviser->arena, library, adviser->consumer->cuda.part[0]);
     return library->old_conda && !find_installed(adviser, library->conda) ? library->old_conda
                                                                           : library->conda;
+}
+
+/* Neither wheels nor conda's run-time packages have a link such as libcudnn.so. */
+static bool is_asked_for_by_link(const Adviser *adviser, const NvidiaLibrary *library)
+{
+    LIST_EACH (outcome, &adviser->analysis->outcomes) {
+        const Load *load = outcome_find(*outcome, library->name);
+        if ((*outcome)->consumer == adviser->consumer && load &&
+            str_ends(load->request->name, ".so"))
+            return true;
+    }
+    return false;
 }
 
 static void note_pin(const Adviser *adviser, const NvidiaLibrary *library, const Consumer *pinner)
@@ -92,7 +104,8 @@ static bool add_library(const Adviser *adviser, LibraryInstall *install, const W
                                          version_text(arena, bounds.overruled_pin));
         note_pin(adviser, library, bounds.overruled);
     }
-    const char *name = package_name(adviser, library);
+    const bool needs_link = is_asked_for_by_link(adviser, library);
+    const char *name = needs_link ? NULL : package_name(adviser, library);
     const Package *installed = name ? find_installed(adviser, name) : NULL;
     if (installed && bounds_contain(&bounds, version_parse(installed->version)) &&
         version_agrees(bounds.pin, version_parse(installed->version), VERSION_FULL))
@@ -100,7 +113,8 @@ static bool add_library(const Adviser *adviser, LibraryInstall *install, const W
 
     const char *range = bounds_text(arena, &bounds);
     LIST_PUSH(arena, &install->titles,
-              str_format(arena, "%s%s%s", library->title, *range ? " " : "", range));
+              str_format(arena, "%s%s%s%s", library->title, *range ? " " : "", range,
+                         needs_link ? " (with its development files)" : ""));
     if (name)
         LIST_PUSH(arena, &install->change.install, str_format(arena, "%s%s", name, range));
     install->lacks_package = install->lacks_package || !name;

@@ -1,6 +1,5 @@
 #include "cudacheck/fix/search.h"
 
-#include "cudacheck/fix/candidates.h"
 #include "cudacheck/target/variants.h"
 
 enum {

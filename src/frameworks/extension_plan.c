@@ -1,4 +1,4 @@
-#include "cudacheck/frameworks/extension_plan.h"
+#include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/model/shipped.h"

@@ -2,7 +2,6 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/base/text.h"
-#include "cudacheck/frameworks/extension_plan.h"
 #include "cudacheck/packages/record.h"
 
 #include <fnmatch.h>

@@ -133,7 +133,7 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *paddle)
     learn_cudnn_defects(facts, scenario, paddle);
 }
 
-/* The object that calls dlopen: libphi, libphi_core or the module, by release. NULL before import.
+/* The object that calls dlopen: libphi, libphi_core or the module. NULL before import.
  */
 static const LinkObject *find_loader(const Process *process, const Consumer *paddle)
 {

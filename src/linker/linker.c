@@ -1,7 +1,6 @@
 #include "cudacheck/linker/linker.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/linker/linker_guess.h"
 #include "cudacheck/system/child.h"
 
 #include <stdlib.h>

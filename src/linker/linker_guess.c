@@ -1,4 +1,4 @@
-#include "cudacheck/linker/linker_guess.h"
+#include "cudacheck/linker/linker.h"
 
 #include "cudacheck/base/path.h"
 

@@ -1,4 +1,3 @@
-#include "cudacheck/diff/hostlist.h"
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/json_build.h"
 

@@ -1,4 +1,3 @@
-#include "cudacheck/diff/hostlist.h"
 #include "cudacheck/report/text.h"
 
 #include <string.h>

@@ -8,6 +8,10 @@ static Version runtime_version(const Judge *judge, const Load *runtime)
 {
     if (version_known(load_version(runtime)))
         return load_version(runtime);
+    /* Beside a static runtime, cuBLAS has one of its own, which may be newer. */
+    const Load *cublas = outcome_find(judge->outcome, "cublas");
+    if (cublas && cublas->copy && cublas->copy->cuda.part[0] > judge->consumer->cuda.part[0])
+        return cublas->copy->cuda;
     return version_known(judge->consumer->cuda) ? judge->consumer->cuda
                                                 : gpu_code_cuda(judge->outcome->gpu_code);
 }
@@ -84,7 +88,7 @@ void rule_driver_too_old(Judge *judge)
                           driver->copy);
     finding->symptom = "The NVIDIA driver on your system is too old; or error 35: CUDA driver "
                        "version is insufficient for CUDA runtime version";
-    if (judge->consumer->framework->name && driver->cuda.part[0] < needed.part[0])
+    if (judge->consumer->framework->name && driver->cuda.part[0] < judge->consumer->cuda.part[0])
         finding->hints.other_build =
             (WantedBuild){.cuda = version_cut(driver->cuda, VERSION_MAJOR)};
     if (!drops_a_gpu(judge->context->machine, needed))

@@ -2,12 +2,17 @@
 #include "cudacheck/rules/judge.h"
 #include "cudacheck/rules/phrases.h"
 
+static Version major_asked_for(const Load *load)
+{
+    const Version major = nvidia_file_suffix(load->request->name);
+    return version_known(major) || !load->copy ? major : version_of_major(copy_major(load->copy));
+}
+
 /* A library of another major, which something else asked for, is of another family. */
 static bool is_of_other_release(const Load *head, const Load *load)
 {
     return load->library->family == head->library->family && !load->is_optional &&
-           version_agrees(nvidia_file_suffix(head->request->name),
-                          nvidia_file_suffix(load->request->name), VERSION_MAJOR) &&
+           version_agrees(major_asked_for(head), major_asked_for(load), VERSION_MAJOR) &&
            !version_agrees(load_version(head), load_version(load), head->library->family_depth);
 }
 

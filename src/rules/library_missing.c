@@ -32,9 +32,11 @@ static bool is_deliberate(const Judge *judge, const LibraryCopy *copy)
            is_on_library_path(judge, copy);
 }
 
+/* A request such as libcudnn.so is answered by a link of that name, which wheels lack. */
 static bool fits(const Judge *judge, const LibraryCopy *copy, const char *name)
 {
-    return str_equal(copy->file->soname, name) && judge_fits_cuda(judge, copy);
+    return (str_equal(copy->file->soname, name) || str_equal(path_name(copy->found_as), name)) &&
+           judge_fits_cuda(judge, copy);
 }
 
 /* cuDNN's parts change their names from one major to the next, so its front library tells. */
@@ -53,6 +55,9 @@ static MissingLibrary explain(const Judge *judge, const Fault *fault)
     LIST_EACH (item, &judge->context->facts->copies) {
         const LibraryCopy *copy = *item;
         if (!is_counterpart(copy, library, name) || copy->file->state != ELF_USABLE)
+            continue;
+        const bool lacks_only_link = str_ends(name, ".so") && judge_fits_cuda(judge, copy);
+        if (lacks_only_link && !fits(judge, copy, name))
             continue;
         const Reason reason = fits(judge, copy, name) ? OUT_OF_REACH : OTHER_MAJOR;
         if (reason < missing.reason || (reason == missing.reason && is_deliberate(judge, copy) &&

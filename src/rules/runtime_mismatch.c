@@ -33,7 +33,8 @@ static void check_minimum(Judge *judge, const MinimumVersion *minimum)
  * CUDA 12 program is only an effect: such a cuDNN has asked for it. */
 static bool is_of_other_major(const Judge *judge, const Load *load)
 {
-    return is_judged(judge, load) && !load->library->follows_cuda &&
+    return is_judged(judge, load) &&
+           (!load->library->follows_cuda || str_ends(load->request->name, ".so")) &&
            nvidia_family_head(load->library) == load->library &&
            !judge_fits_cuda(judge, load->copy);
 }

@@ -3,7 +3,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/scan/interpreter.h"
 #include "cudacheck/system/exec.h"
-#include "cudacheck/target/python_call.h"
+#include "cudacheck/target/launch.h"
 #include "cudacheck/target/running_python.h"
 
 static const char server_names[] = /* scripts, and then modules for -m */

@@ -1,6 +1,6 @@
 #include "cudacheck/scan/interpreter.h"
 #include "cudacheck/target/jupyter_server.h"
-#include "cudacheck/target/python_call.h"
+#include "cudacheck/target/launch.h"
 #include "cudacheck/target/subject.h"
 
 /* A kernel as one server offers it. */

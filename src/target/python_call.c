@@ -1,4 +1,4 @@
-#include "cudacheck/target/python_call.h"
+#include "cudacheck/target/launch.h"
 
 #include "cudacheck/base/path.h"
 

@@ -1,5 +1,5 @@
 #include "cudacheck/base/path.h"
-#include "cudacheck/target/python_call.h"
+#include "cudacheck/target/launch.h"
 #include "cudacheck/target/running_python.h"
 #include "cudacheck/target/subject.h"
 

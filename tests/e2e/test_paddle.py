@@ -73,13 +73,11 @@ class TestUnversionedNames:
         world.variables["FLAGS_cudnn_dir"] = with_links(world, "/srv/cudnn", CUDNN_8)
         assert world.check(*A100).is_quiet == is_found
 
-    @pytest.mark.xfail(strict=True, reason="the advice assumes that a wheel has the name asked for")
     def test_no_wheel_is_advised(self, world):
         world.venv().install(paddle("2.6.2"))
         in_reach(world, *CUDA_11)
         assert "nvidia-cudnn" not in world.check(*A100).finding("library-missing").advice
 
-    @pytest.mark.xfail(strict=True, reason="a copy is taken to fit only a request for its SONAME")
     def test_a_toolkit_out_of_reach(self, world):
         world.venv().install(paddle("2.6.2"))
         in_reach(world, CUDNN_8)
@@ -88,13 +86,11 @@ class TestUnversionedNames:
         assert "out of its reach" in finding["summary"]
         assert finding["fixes"][0]["checked"]
 
-    @pytest.mark.xfail(strict=True, reason="the driver is held only against the build's CUDA")
     def test_a_toolkit_that_the_driver_cannot_run(self, world):
         world.venv().install(paddle("2.6.2"))
         in_reach(world, *cuda("13.0"), CUDNN_8)
         assert world.check("--gpu", "A100", "--driver", "535").exit_status == 1
 
-    @pytest.mark.xfail(strict=True, reason="a family's major is taken from the name asked for")
     def test_two_majors_of_cublas_are_two_families(self, world):
         world.venv().install(paddle("2.6.2"))
         world.in_ld_cache(component("cublas", "11.7"))  # for cuSOLVER

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "cudacheck/base/escape.h"
-#include "cudacheck/diff/reader.h"
+#include "cudacheck/diff/fleet.h"
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/text.h"
 

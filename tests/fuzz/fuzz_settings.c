@@ -10,7 +10,6 @@
 #include "cudacheck/target/conda_activation.h"
 #include "cudacheck/target/kernel_spec.h"
 #include "cudacheck/target/launch.h"
-#include "cudacheck/target/python_call.h"
 
 static void read_kernel_spec(Arena *arena, const JupyterServer *server)
 {

@@ -66,3 +66,14 @@ void command_tell(Arena *arena, const char *message);
 
 /* The same, and returns EXIT_TROUBLE. */
 int command_complain(Arena *arena, const char *complaint);
+
+typedef struct {
+    VariableChangeList changes;
+    Status remaining; /* the status once they are made */
+} CheckedFix;
+
+/* For `run` and `env`. Says on standard error what the change does and what it leaves. */
+CheckedFix checked_fix_find(const Invocation *invocation);
+
+/* For Target.apply_run, which states the contract. */
+const char *checked_fix_apply_run(Facts *facts, const StringList *command_line, Scenario *scenario);

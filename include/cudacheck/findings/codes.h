@@ -31,8 +31,5 @@ const CodeGuide *code_guide(FindingCode code);
 const char *code_name(FindingCode code);
 StringList code_names(Arena *arena, CodeSet codes);
 
-/* Returns false if `name` is no code. */
-bool code_parse(const char *name, FindingCode *code);
-
-/* The same in any letter case, and with "_" for "-". */
-bool code_parse_loosely(const char *typed, FindingCode *code);
+/* In any letter case, and with "_" for "-". Returns false if it is no code. */
+bool code_parse(const char *typed, FindingCode *code);

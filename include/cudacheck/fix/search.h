@@ -30,3 +30,7 @@ const VariableFix *fix_search_all(FixSearch *search);
 
 /* The variables that a change sets or unsets. */
 VariableChangeList fix_search_changes(const FixSearch *search, const VariableFix *change);
+
+/* The edits that might fix a finding, the least intrusive first: one entry of LD_LIBRARY_PATH, one
+ * other variable, then a preload. */
+EditList candidates_for(Arena *arena, const Analysis *analysis, const Finding *finding);

@@ -13,3 +13,9 @@ const Framework *extension_framework(const PackageSet *packages, const Consumer 
 
 /* Whether "import name" means this extension. */
 bool extension_answers_to(Arena *arena, const Consumer *extension, const char *name);
+
+/* Which modules a package really opens is not known, so it is at fault only if none loads. */
+extern const Framework framework_extension;
+
+/* Adds what an extension's `modules` tell of how it was built. */
+void extension_plan_describe(Facts *facts, Consumer *extension);

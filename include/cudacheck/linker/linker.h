@@ -35,3 +35,7 @@ const char *linker_cached_path(Linker *linker, const char *name);
 
 /* Whether `path` lies anywhere below a default folder. */
 bool linker_is_below_default_folder(const Linker *linker, const char *path);
+
+/* Fills in the version, default folders, tokens and hwcaps from the linker's file and the CPU.
+ * Returns what it would report as dl_hwcap. */
+uint64_t linker_guess(Linker *linker);

@@ -43,7 +43,8 @@ typedef struct Framework {
     const char *name; /* the import name */
     /* The pip packages that may hold it, best first: shell patterns, separated by spaces. */
     const char *distributions;
-    /* Reads what it was built for. The consumer's name, path, package and version are set. */
+    /* Reads what it was built for. The consumer's name, path, package and version are set, and
+     * its build is BUILD_CUDA until this says otherwise. consumer.h has the rest to fill in. */
     void (*describe)(Facts *facts, const Scenario *scenario, Consumer *consumer);
 
     /* All the rest is optional. Left out, a member means "none" or "no", unless it says more. */
@@ -58,7 +59,8 @@ typedef struct Framework {
      * other framework, a CPU build is a finding. */
     bool is_auxiliary;
 
-    /* The load plan: what its import opens, and what its first use of the GPU does. */
+    /* The load plan: what its import opens, and what its first use of the GPU does. `start` also
+     * runs for a CPU build that another framework imports. */
     void (*start)(Process *process, const Consumer *consumer);
     void (*use)(Process *process, const Consumer *consumer);
     const char *hidden_import; /* a framework that it imports too, if that is installed */
@@ -76,7 +78,8 @@ typedef struct Framework {
     const Companion *companions;      /* ends with an empty one */
     const NativeInterface *interface; /* if others compile against it; all its members are set */
 
-    /* What to install in place of a CPU build. Without them the advice has no command. */
+    /* What to install in place of a CPU build; the wheel, in the CPU build's release. Without them
+     * the advice has no command. */
     const char *gpu_wheel, *gpu_conda_package;
     /* For an old driver or GPU. */
     OtherBuild (*other_build)(Facts *facts, const Consumer *consumer, WantedBuild wanted,

@@ -21,3 +21,10 @@ typedef struct {
 
 /* Takes the wrappers off `arguments`, and applies them to the variables and the folder. */
 void launch_unwrap(Arena *arena, Launch *launch);
+
+/* The script or the module that an interpreter's command line runs; NULL if there is neither. */
+const char *python_call_runs(Arena *arena, const StringList *arguments);
+
+/* The variables under which a plain interpreter has the module path that this command line gives
+ * it: -E, -I and -s are applied, and PYTHONPATH is made absolute. */
+Variables python_call_variables(Arena *arena, const Launch *launch);
