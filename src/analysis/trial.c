@@ -24,8 +24,8 @@ static void inspect_outcome(Facts *facts, const Scenario *scenario, const Machin
     DriverUse *driver = ARENA_NEW(facts->arena, DriverUse);
     *driver = driver_use_of(facts, scenario, machine, libcuda->copy);
     outcome->driver = driver;
-    /* A program with a static runtime tells its CUDA only by its GPU code. */
-    if (machine->gpus.count || (machine->has_gpu && scenario->files.count))
+
+    if (machine->gpus.count)
         outcome->gpu_code = gpu_code_find(facts, outcome);
 }
 

@@ -2,6 +2,8 @@
 
 #include "cudacheck/cli/commands.h"
 #include "cudacheck/nvidia/drivers.h"
+#include "cudacheck/scan/interpreter.h"
+#include "cudacheck/system/exec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -235,18 +237,42 @@ static const Command *command_named(const char *name)
     return NULL;
 }
 
-static const char *take_word(Arena *arena, const char *word, Options *options)
+/* A file of that name in the working folder comes first, if the name has a dot. */
+static bool is_program_name(Arena *arena, const char *word, const Variables *variables)
+{
+    return *word && !strchr(word, '/') &&
+           !(strchr(word, '.') && file_info(word).kind != FILE_ABSENT) &&
+           exec_find_program(arena, variables, word);
+}
+
+/* A Python script, such as vllm or torchrun, stands for its environment. */
+static void add_program(Arena *arena, const char *word, const Variables *variables,
+                        Options *options)
+{
+    const char *program = exec_find_program(arena, variables, word);
+    const char *python = interpreter_of_program(arena, variables, program);
+    strings_add(arena, &options->target.files, python ? python : program);
+}
+
+static const char *take_word(Arena *arena, const char *word, const Variables *variables,
+                             Options *options)
 {
     const Command *command = options->command;
     if (command && command->argument_name &&
         (!options->words.count || command->words != WORDS_FILES))
         LIST_PUSH(arena, &options->words, word);
+    else if (!command && !options->target.files.count && command_named(word))
+        options->command = command_named(word);
+    else if (is_program_name(arena, word, variables))
+        add_program(arena, word, variables, options);
     else if (strpbrk(word, "/."))
         strings_add(arena, &options->target.files, word);
     else if (options->command || options->target.files.count)
         return str_format(arena, "unexpected argument '%s'; write a file as ./%s", word, word);
-    else if (!(options->command = command_named(word)))
-        return str_format(arena, "unknown command '%s'; write a file as ./%s", word, word);
+    else
+        return str_format(arena,
+                          "unknown command '%s', and no program on PATH; write a file as ./%s",
+                          word, word);
     return NULL;
 }
 
@@ -274,7 +300,7 @@ const char *options_parse(Arena *arena, int count, char **arguments, const Varia
         else if (takes_options && str_starts(*cursor, "-") && !str_equal(*cursor, "-"))
             complaint = take_option(arena, &cursor, options);
         else
-            complaint = take_word(arena, *cursor, options);
+            complaint = take_word(arena, *cursor, variables, options);
         if (options->words.count && options->command && options->command->words == WORDS_COMMAND)
             takes_options = false;
     }

@@ -15,6 +15,9 @@ Installer installer_of(Facts *facts, const Scenario *scenario, const Consumer *c
     Installer installer = {.arena = arena, .kind = INSTALLER_NONE, .scenario = scenario};
     if (!scenario->python || !consumer || !consumer->package)
         return installer;
+    if (consumer->package->kind == PACKAGE_CONDA &&
+        !str_equal(consumer->package->folder, scenario->python->conda_prefix))
+        return installer;
     const char *tool = package_installer(facts, consumer->package);
     if (scenario->python->conda_prefix && str_equal(tool, "conda"))
         installer.kind = INSTALLER_CONDA;

@@ -3,6 +3,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/linker/elf_symbols.h"
 #include "cudacheck/model/load_plan.h"
+#include "cudacheck/scan/cuda_signs.h"
 
 static bool is_program(const ElfFile *file)
 {
@@ -60,7 +61,10 @@ static void describe(Facts *facts, const Scenario *scenario, Consumer *consumer)
         consumer->has_unknown_program = true;
     }
     consumer_learn_from_needs(consumer, file);
-    if (!elf_file_section(file, ".nv_fatbin").bytes && !shows_cuda(facts, scenario, consumer))
+    if (!version_known(consumer->cuda) &&
+        version_known(consumer->cuda = cuda_signs_release(facts, file)))
+        consumer->built_for_source = "its GPU code";
+    if (!cuda_signs_has_gpu_code(file) && !shows_cuda(facts, scenario, consumer))
         consumer_give_up(consumer, "shows no CUDA library, but may load one later with dlopen");
 }
 

@@ -1,42 +1,52 @@
+/* The load plan of an extension. No file says which of its modules a package opens, so each is
+ * tried, and what a failure costs depends on how central the module is. */
 #include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/model/shipped.h"
 #include "cudacheck/packages/record.h"
+#include "cudacheck/scan/cuda_signs.h"
+#include "cudacheck/scan/imports.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static bool differ_only_in_digits(const char *left, const char *right)
+/* Builds among which the package chooses. Most groups have one module. */
+typedef struct {
+    const Module *nearest; /* the one that comes closest to loading */
+    LinkResult result;     /* of that one */
+} Group;
+
+typedef LIST(Group *) GroupList;
+
+static size_t count_missing(const LinkResult *result)
 {
-    static const char digits[] = "0123456789";
-    while (*left || *right) {
-        if (isdigit((unsigned char)*left) && isdigit((unsigned char)*right)) {
-            left += strspn(left, digits);
-            right += strspn(right, digits);
-        } else if (*left++ != *right++) {
-            return false;
+    size_t count = 0;
+    LIST_EACH (problem, &result->problems)
+        count += problem->kind == LINK_NOT_FOUND;
+    return count;
+}
+
+/* Loads every module that can be loaded. */
+static GroupList try_groups(Process *process, const Consumer *extension)
+{
+    GroupList groups = {0};
+    Map by_name = {0};
+    LIST_EACH (module, &extension->modules) {
+        const LinkResult result = shipped_open(process, extension->package, module->path, false);
+        if (module->only_by_name)
+            continue;
+        Group *group = map_get(&by_name, module->group);
+        if (!group) {
+            group = ARENA_NEW(process->arena, Group);
+            map_put(process->arena, &by_name, module->group, group);
+            LIST_PUSH(process->arena, &groups, group);
         }
+        if (!group->nearest ||
+            (group->result.failed && count_missing(&result) <= count_missing(&group->result)))
+            *group = (Group){.nearest = module, .result = result};
     }
-    return true;
-}
-
-/* One of several builds, for different releases of something, among which the package chooses:
- * libcore6.so beside libcore7.so, or cu12/ops.so beside cu13/ops.so. */
-static bool is_alternative(const Consumer *extension, const char *module)
-{
-    LIST_EACH (other, &extension->modules)
-        if (*other != module && differ_only_in_digits(*other, module))
-            return true;
-    return false;
-}
-
-void extension_plan_describe(Facts *facts, Consumer *extension)
-{
-    LIST_EACH (module, &extension->modules)
-        if (!is_alternative(extension, *module))
-            consumer_learn_from_needs(extension, facts_elf(facts, *module));
-    extension->preload_advice = "open them by path before the import, unless the package does";
+    return groups;
 }
 
 static bool names_gpu(const char *package)
@@ -46,10 +56,20 @@ static bool names_gpu(const char *package)
            str_starts(package, "nvidia") || (suffix && isdigit((unsigned char)*suffix));
 }
 
+static bool is_among_modules(const Consumer *extension, const char *path)
+{
+    LIST_EACH (module, &extension->modules)
+        if (!module->only_by_name && str_equal(module->path, path))
+            return true;
+    return false;
+}
+
 /* A general package, such as PyTables, may carry a plug-in for those who have torch or CUDA. */
 static bool has_only_plugins(Process *process, const Consumer *extension)
 {
     const Package *package = extension->package;
+    if (package->kind == PACKAGE_CONDA)
+        return false;
     StringList names = package_set_dependencies(
         python_packages(process->facts, process->scenario->python), package, NO_EXTRA);
     LIST_PUSH(process->arena, &names, package->name);
@@ -58,51 +78,107 @@ static bool has_only_plugins(Process *process, const Consumer *extension)
             return false;
     const RecordedFileList *files = record_native_files(process->facts, package);
     LIST_EACH (file, files)
-        if (!str_starts(path_name(file->path), "lib") &&
-            !strings_contain(&extension->modules, file->path))
+        if (!str_starts(path_name(file->path), "lib") && !is_among_modules(extension, file->path))
             return true;
     return false;
 }
 
-/* Whether CUDA or torch is at fault. A missing FFmpeg or MPI is not our business, and a missing
- * symbol of unknown origin may be one that the package's own code supplies. */
-static bool is_conflict(const Facts *facts, const LinkProblem *problem)
+static bool is_imported_with_package(Facts *facts, const Consumer *extension, const Module *module)
 {
-    if (problem->kind == LINK_NOT_FOUND)
-        return nvidia_library_of_file(problem->request->name) ||
-               framework_with_library(facts, problem->request->name);
-    return problem->request || framework_with_symbol(facts, problem->symbol) ||
-           str_starts(problem->symbol, "nccl");
+    Arena *arena = facts->arena;
+    const char *root =
+        str_slice(arena, module->path, strlen(module->path) - strlen(module->relative_path));
+    const StringList parts = str_words(arena, str_until(arena, module->relative_path, "."), "/");
+    return map_get(imports_unconditional(facts, root, extension->name),
+                   strings_join(arena, &parts, ".")) != NULL;
 }
 
-static bool has_conflict(const Facts *facts, const LinkResult *result)
+/* A missing symbol of unknown origin may be one that the package's own code supplies. */
+static bool is_sure_to_fail(const Facts *facts, const LinkResult *result)
 {
     LIST_EACH (problem, &result->problems)
-        if (is_conflict(facts, problem))
+        if (problem->request || framework_with_symbol(facts, problem->symbol) ||
+            str_starts(problem->symbol, "nccl"))
+            return true;
+    return false;
+}
+
+/* Unlike a library that is merely absent, this is no choice of the user's. */
+static bool is_for_other_build(const Facts *facts, const Consumer *extension,
+                               const LinkResult *result)
+{
+    LIST_EACH (problem, &result->problems) {
+        if (problem->kind == LINK_SYMBOL_MISSING && framework_with_symbol(facts, problem->symbol))
+            return !count_missing(result);
+        const char *name = problem->kind == LINK_NOT_FOUND ? problem->request->name : "";
+        if (extension->extends && nvidia_library_is(nvidia_library_of_file(name), "cudart") &&
+            !version_agrees(nvidia_file_suffix(name), extension->extends->cuda, VERSION_MAJOR))
+            return true;
+    }
+    return false;
+}
+
+/* A module that needs only the framework does not show that the package's CUDA part works. */
+static bool has_working_group(const Consumer *extension, const GroupList *groups)
+{
+    LIST_EACH (group, groups)
+        if (!(*group)->result.failed &&
+            (extension->build != BUILD_CUDA || (*group)->nearest->needs_cuda))
             return true;
     return false;
 }
 
 static void start(Process *process, const Consumer *extension)
 {
+    Facts *facts = process->facts;
     Outcome *outcome = process->outcome;
-    StringList conflicting = {0};
-    bool has_working_module = false;
-    LIST_EACH (module, &extension->modules) {
-        const LinkResult result = shipped_open(process, extension->package, *module, false);
-        has_working_module = has_working_module || !result.failed;
-        if (!result.failed)
+    const GroupList groups = try_groups(process, extension);
+    const bool is_all_broken = groups.count && !has_working_group(extension, &groups) &&
+                               !has_only_plugins(process, extension);
+    LIST_EACH (item, &groups) {
+        const Group *group = *item;
+        const Module *module = group->nearest;
+        if (!group->result.failed)
             continue;
-        LIST_PUSH(process->arena, &outcome->failed_modules,
-                  (FailedModule){.path = *module, .problem = result.problems.items[0]});
-        if (has_conflict(process->facts, &result) && !is_alternative(extension, *module))
-            LIST_PUSH(process->arena, &conflicting, *module);
+        const bool is_main =
+            is_all_broken || module->is_core || is_imported_with_package(facts, extension, module);
+        if (!is_sure_to_fail(facts, &group->result) ||
+            !(is_main || is_for_other_build(facts, extension, &group->result))) {
+            LIST_PUSH(process->arena, &outcome->failed_modules,
+                      (FailedModule){.path = module->path,
+                                     .problem = group->result.problems.items[0],
+                                     .is_main = is_main});
+            continue;
+        }
+        const size_t known = outcome->faults.count;
+        shipped_open(process, extension->package, module->path, true);
+        for (size_t i = known; i < outcome->faults.count; i++)
+            outcome->faults.items[i].is_partial = !is_main;
     }
-    if (has_working_module || !conflicting.count || has_only_plugins(process, extension))
-        return;
-    outcome->failed_modules.count = 0;
-    LIST_EACH (module, &conflicting)
-        shipped_open(process, extension->package, *module, true);
 }
 
-const Framework framework_extension = {.start = start, .is_auxiliary = true};
+/* Of several names for one library, such as libcuda.so and libcuda.so.1, it takes the first that
+ * is found. The longer is tried first, as nearly all programs do. */
+static void open_named_libraries(Process *process, const LinkObject *caller)
+{
+    StringList names = *cuda_signs_names(process->facts, caller->file);
+    LIST_UNSHARE(process->arena, &names);
+    strings_sort(&names);
+    for (size_t i = names.count; i-- > 0;) {
+        const NvidiaLibrary *library = nvidia_library_of_file(names.items[i]);
+        if (!outcome_find(process->outcome, library->name) && !library->part_of_major)
+            process_require_if_found(process, caller, names.items[i]);
+    }
+}
+
+static void use(Process *process, const Consumer *extension)
+{
+    LIST_EACH (module, &extension->modules) {
+        const LinkObject *caller =
+            module->only_by_name ? link_map_find(&process->map, module->path) : NULL;
+        if (caller && extension->is_gpu_optional)
+            open_named_libraries(process, caller);
+    }
+}
+
+const Framework framework_extension = {.start = start, .use = use, .is_auxiliary = true};

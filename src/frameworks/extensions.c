@@ -1,65 +1,26 @@
+/* Finding the extensions among a Python's packages. */
 #include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/base/text.h"
-#include "cudacheck/packages/record.h"
+#include "cudacheck/frameworks/modules.h"
+#include "cudacheck/packages/name.h"
 
 #include <fnmatch.h>
 #include <string.h>
-
-/* What a file needs, by itself or through the libraries of installed packages. */
-enum {
-    NEEDS_FRAMEWORK = 1 << 0,
-    NEEDS_CUDA = 1 << 1,
-    NEEDS_OTHER_GPU = 1 << 2,
-};
-
-typedef struct {
-    const RecordedFile *file;
-    bool is_visited;
-    unsigned needs;
-} Library;
-
-typedef struct {
-    Facts *facts;
-    const Python *python;
-    Map libraries; /* by file name */
-} Finder;
 
 /* These are nearly everywhere and hold hundreds of modules, of which none links to CUDA. */
 static const char large_packages[] =
     "numpy scipy pandas pillow scikit-learn scikit-image matplotlib cuda-bindings";
 
-static unsigned need_of_name(const Facts *facts, const char *name)
-{
-    if (str_starts(name, "libamdhip") || str_ends(name, "_hip.so") || str_ends(name, "_xpu.so"))
-        return NEEDS_OTHER_GPU;
-    if (framework_with_library(facts, name))
-        return NEEDS_FRAMEWORK | (strstr(name, "_cuda") ? NEEDS_CUDA : 0);
-    return nvidia_library_of_file(name) ? NEEDS_CUDA : 0;
-}
+/* The relevant files of one top-level package. */
+typedef struct {
+    const char *home; /* its folder from the root, such as "vllm" or "nvidia/dali" */
+    const char *root;
+    bool is_main; /* it is what the distribution is named after */
+    RecordedFileList files;
+} TopLevel;
 
-// NOLINTNEXTLINE(misc-no-recursion): each library is entered once
-static unsigned needs_of(Finder *finder, const char *path)
-{
-    unsigned needs = 0;
-    const ElfFile *file = facts_elf(finder->facts, path);
-    LIST_EACH (name, &file->needed) {
-        const unsigned direct = need_of_name(finder->facts, *name);
-        Library *library = direct ? NULL : map_get(&finder->libraries, *name);
-        if (library && !library->is_visited) {
-            library->is_visited = true;
-            library->needs = needs_of(finder, library->file->path);
-        }
-        needs |= library ? library->needs : direct;
-    }
-    return needs;
-}
-
-static bool is_tagged_for_python(const char *name)
-{
-    return strstr(name, ".cpython-") || str_ends(name, ".abi3.so");
-}
+typedef LIST(TopLevel) TopLevelList;
 
 static bool lies_beside_nvidias(const RecordedFileList *files, const RecordedFile *file)
 {
@@ -79,18 +40,10 @@ static bool is_module(const Python *python, const RecordedFileList *files, const
         return false;
     if (strstr(name, ".cpython-"))
         return !python->extension_suffix || str_ends(name, python->extension_suffix);
-    if (is_tagged_for_python(name) || !str_starts(name, "lib"))
+    if (str_ends(name, ".abi3.so") || !str_starts(name, "lib"))
         return true;
     return !strstr(file->relative_path, ".libs/") && !str_starts(file->relative_path, "nvidia/") &&
            !lies_beside_nvidias(files, file);
-}
-
-static char *replaced(Arena *arena, const char *string, char old, char new)
-{
-    char *result = str_copy(arena, string);
-    for (char *at = result; (at = strchr(at, old));)
-        *at = new;
-    return result;
 }
 
 static bool is_regular_package(Arena *arena, const char *site, const char *folder)
@@ -100,125 +53,160 @@ static bool is_regular_package(Arena *arena, const char *site, const char *folde
            file_is_regular(str_format(arena, "%s/%s/__init__.py", site, folder));
 }
 
-/* Below site-packages: the package named as the distribution is, or the one around `module`. */
-static const char *find_home(Arena *arena, const Package *package, const char *module)
+static const char *root_of(Arena *arena, const RecordedFile *file)
 {
-    const char *namesake = replaced(arena, package->name, '-', '_');
-    if (is_regular_package(arena, package->folder, namesake))
-        return namesake;
-    const char *relative = path_below(module, package->folder);
-    for (const char *slash = relative; (slash = strchr(slash, '/')); slash++) {
-        const char *folder = str_slice(arena, relative, (size_t)(slash - relative));
-        if (is_regular_package(arena, package->folder, folder))
+    return path_without_trailing_slashes(
+        arena, str_slice(arena, file->path, strlen(file->path) - strlen(file->relative_path)));
+}
+
+/* The outermost regular package around the file, or NULL. */
+static const char *home_of(Arena *arena, const RecordedFile *file)
+{
+    for (const char *slash = file->relative_path; (slash = strchr(slash, '/')); slash++) {
+        const char *folder =
+            str_slice(arena, file->relative_path, (size_t)(slash - file->relative_path));
+        if (is_regular_package(arena, root_of(arena, file), folder))
             return folder;
     }
-    return str_until(arena, relative, "/");
+    return NULL;
 }
 
-static Consumer *describe(Finder *finder, const Package *package)
+/* warp-lang installs warp, and tinycudann installs tinycudann_bindings too. */
+static bool is_named_after(Arena *arena, const char *home, const char *namesake)
+{
+    const char *left = str_format(arena, "%s_", str_lower(arena, home));
+    const char *right = str_format(arena, "%s_", namesake);
+    return str_starts(left, right) || str_starts(right, left);
+}
+
+static TopLevel *top_level_at(Arena *arena, TopLevelList *all, const RecordedFile *file,
+                              const char *home)
+{
+    LIST_EACH (known, all)
+        if (str_equal(known->home, home))
+            return known;
+    const bool is_main =
+        is_named_after(arena, home, package_module_name(arena, file->package->name));
+    LIST_PUSH(arena, all,
+              (TopLevel){.home = home, .root = root_of(arena, file), .is_main = is_main});
+    return &all->items[all->count - 1];
+}
+
+/* A module outside any package, such as flash_attn_2_cuda.so, serves the main one. */
+static const char *adoptive_home(Arena *arena, const TopLevelList *all, const RecordedFile *file)
+{
+    const char *namesake = package_module_name(arena, file->package->name);
+    if (is_regular_package(arena, root_of(arena, file), namesake))
+        return namesake;
+    LIST_EACH (known, all)
+        if (known->is_main)
+            return known->home;
+    return all->count ? all->items[0].home : str_until(arena, file->relative_path, "/");
+}
+
+static TopLevelList find_top_levels(ModuleFinder *finder, const Python *python,
+                                    const Package *package)
 {
     Arena *arena = finder->facts->arena;
-    Consumer *extension = ARENA_NEW(arena, Consumer);
-    *extension = (Consumer){.framework = &framework_extension,
-                            .version = package->version,
-                            .package = package,
-                            .build = BUILD_CPU,
-                            .is_extension = true};
+    TopLevelList all = {0};
+    RecordedFileList homeless = {0};
     bool has_other_gpu = false;
+    bool has_cuda = false;
     const RecordedFileList *files = record_native_files(finder->facts, package);
     LIST_EACH (file, files) {
-        if (!is_module(finder->python, files, file))
+        if (!is_module(python, files, file))
             continue;
-        const unsigned needs = needs_of(finder, file->path);
-        has_other_gpu = has_other_gpu || (needs & NEEDS_OTHER_GPU);
-        if (!needs || (needs & NEEDS_OTHER_GPU))
+        has_other_gpu |= modules_use_of(finder, file->path).is_for_other_gpu;
+        if (!modules_is_relevant(finder, file->path))
             continue;
-        LIST_PUSH(arena, &extension->modules, file->path);
-        if (needs & NEEDS_CUDA)
-            extension->build = BUILD_CUDA;
+        has_cuda |= modules_use_of(finder, file->path).needs_cuda;
+        const char *home = home_of(arena, file);
+        RecordedFileList *list = home ? &top_level_at(arena, &all, file, home)->files : &homeless;
+        LIST_PUSH(arena, list, *file);
     }
-    if (!extension->modules.count || (has_other_gpu && extension->build != BUILD_CUDA))
-        return NULL;
-
-    strings_sort(&extension->modules);
-    const char *home = find_home(arena, package, extension->modules.items[0]);
-    extension->path = path_join(arena, package->folder, home);
-    extension->name = replaced(arena, str_until(arena, home, "."), '/', '.');
-    extension_plan_describe(finder->facts, extension);
-    return extension;
+    LIST_EACH (file, &homeless) {
+        TopLevel *adoptive = top_level_at(arena, &all, file, adoptive_home(arena, &all, file));
+        LIST_PUSH(arena, &adoptive->files, *file);
+    }
+    return has_other_gpu && !has_cuda ? (TopLevelList){0} : all;
 }
 
-static void index_libraries(Finder *finder, const Package *package)
+static void add_extensions(ModuleFinder *finder, const Python *python, const Package *package,
+                           ExtensionList *extensions)
 {
     Arena *arena = finder->facts->arena;
-    const RecordedFileList *files = record_native_files(finder->facts, package);
-    LIST_EACH (file, files) {
-        const char *name = path_name(file->path);
-        if (is_tagged_for_python(name) || map_get(&finder->libraries, name))
-            continue;
-        Library *library = ARENA_NEW(arena, Library);
-        library->file = file;
-        map_put(arena, &finder->libraries, name, library);
+    const TopLevelList all = find_top_levels(finder, python, package);
+    bool has_main = all.count && is_regular_package(arena, all.items[0].root,
+                                                    package_module_name(arena, package->name));
+    LIST_EACH (top, &all)
+        has_main |= top->is_main;
+
+    LIST_EACH (top, &all) {
+        const StringList parts = str_words(arena, str_until(arena, top->home, "."), "/");
+        Consumer extension = modules_new_extension(package, strings_join(arena, &parts, "."),
+                                                   path_join(arena, top->root, top->home));
+        extension.is_side_package = has_main && !top->is_main;
+        modules_describe(finder, &top->files, &extension);
+        /* Several distributions can fill one package. */
+        LIST_EACH (known, extensions)
+            if (str_equal(known->name, extension.name))
+                extension.name = package->name;
+        LIST_PUSH(arena, extensions, extension);
     }
 }
 
-/* Several distributions can fill one package. */
-static void add(Arena *arena, ExtensionList *extensions, Consumer *extension)
+static bool matches_any(Arena *arena, const char *patterns, const char *name)
 {
-    LIST_EACH (known, extensions)
-        if (str_equal((*known)->name, extension->name))
-            extension->name = extension->package->name;
-    LIST_PUSH(arena, extensions, extension);
-}
-
-static StringList distributions_of_frameworks(const Facts *facts)
-{
-    Text patterns = text_new(facts->arena);
-    FRAMEWORK_EACH (framework, facts) {
-        const char *others = (*framework)->other_distributions;
-        text_format(&patterns, "%s %s ", (*framework)->distributions, others ? others : "");
-    }
-    return str_words(facts->arena, patterns.bytes, " ");
-}
-
-static bool matches_any(const StringList *patterns, const char *name)
-{
-    LIST_EACH (pattern, patterns)
-        if (fnmatch(*pattern, name, 0) == 0)
+    for (const char *at = patterns; str_is_set(at); at = str_after(at, " "))
+        if (*at == *name && fnmatch(str_until(arena, at, " "), name, 0) == 0)
             return true;
     return false;
 }
 
-ExtensionList extensions_find(Facts *facts, const Python *python)
+bool extension_is_ruled_out(Facts *facts, const Package *package)
 {
-    Arena *arena = facts->arena;
-    Finder finder = {.facts = facts, .python = python};
+    FRAMEWORK_EACH (framework, facts)
+        if (matches_any(facts->arena, (*framework)->distributions, package->name) ||
+            matches_any(facts->arena, (*framework)->other_distributions, package->name))
+            return true;
+    for (const NvidiaLibrary *library = NULL; (library = nvidia_library_after(library));)
+        if (library->wheel && str_starts(package->name, library->wheel) &&
+            (!package->name[strlen(library->wheel)] ||
+             str_starts(package->name + strlen(library->wheel), "-cu1")))
+            return true;
+    return str_is_among(package->name, large_packages);
+}
+
+const ExtensionList *extensions_of_python(Facts *facts, const Python *python)
+{
+    const Memo memo =
+        facts_memo(facts, sizeof(ExtensionList), "extensions %p", (const void *)python);
+    if (!memo.is_new)
+        return memo.value;
+
+    ModuleFinder finder = {.facts = facts};
+    if (modules_conda_cuda(facts, python->conda_prefix))
+        finder.folder = path_join(facts->arena, python->conda_prefix, "lib");
     PackageRefs candidates = {0};
-    const StringList known = distributions_of_frameworks(facts);
     const PackageSet *packages = python_packages(facts, python);
     LIST_EACH (package, &packages->members) {
-        if (matches_any(&known, (*package)->name) || str_is_among((*package)->name, large_packages))
+        if (extension_is_ruled_out(facts, *package))
             continue;
-        LIST_PUSH(arena, &candidates, *package);
-        index_libraries(&finder, *package);
+        LIST_PUSH(facts->arena, &candidates, *package);
+        modules_index(&finder, record_native_files(facts, *package));
     }
-
-    ExtensionList extensions = {0};
-    LIST_EACH (package, &candidates) {
-        Consumer *extension = describe(&finder, *package);
-        if (extension)
-            add(arena, &extensions, extension);
-    }
-    return extensions;
+    LIST_EACH (package, &candidates)
+        add_extensions(&finder, python, *package, memo.value);
+    return memo.value;
 }
 
 const Framework *extension_framework(const PackageSet *packages, const Consumer *extension)
 {
     Facts *facts = packages->facts;
     const Framework *needed = NULL;
-    const RecordedFileList *files = record_native_files(facts, extension->package);
-    for (size_t i = 0; i < files->count && !needed; i++)
-        needed = framework_needed_by(facts, facts_elf(facts, files->items[i].path));
+    const ModuleList *modules = &extension->modules;
+    for (size_t i = 0; i < modules->count && !needed; i++)
+        needed = framework_needed_by(facts, facts_elf(facts, modules->items[i].path));
     const StringList required = package_set_dependencies(packages, extension->package, NO_EXTRA);
     FRAMEWORK_EACH (framework, facts)
         if (!needed && (*framework)->interface && strings_contain(&required, (*framework)->name))
@@ -231,8 +219,7 @@ bool extension_answers_to(Arena *arena, const Consumer *extension, const char *n
     if (str_equal(extension->name, name))
         return true;
     LIST_EACH (module, &extension->modules)
-        if (str_equal(str_until(arena, path_below(*module, extension->package->folder), "/."),
-                      name))
+        if (str_equal(str_until(arena, module->relative_path, "/."), name))
             return true;
     return false;
 }

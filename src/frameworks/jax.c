@@ -276,6 +276,8 @@ static void use(Process *process, const Consumer *jax)
         const char *name = soname(process->arena, jax, &layout, *library);
         const bool is_checked =
             checker && !str_equal(*library, "cublasLt") && !str_equal(*library, "cusolver");
+        if (!name)
+            process_cannot_tell(process, "is for a CUDA whose libraries cudacheck cannot name");
         if (!name || !backend)
             continue;
         if (!checker && str_equal(*library, "cupti")) /* then only the profiler wants it */

@@ -59,8 +59,8 @@ static void use(Process *process, const Consumer *ort)
     const LinkObject *cuda = process_require(process, NULL, provider(arena, ort, "cuda"), LINK_NOW);
     /* From 1.28 on cuDNN is not linked, and it has kernels of its own to fall back on. */
     if (cuda && version_known(ort->cudnn) && !outcome_find(process->outcome, "cudnn"))
-        process_try(process, cuda, str_format(arena, "libcudnn.so.%d", ort->cudnn.part[0]),
-                    LINK_NOW);
+        process_require_if_found(process, cuda,
+                                 str_format(arena, "libcudnn.so.%d", ort->cudnn.part[0]));
 }
 
 const Framework framework_onnxruntime = {

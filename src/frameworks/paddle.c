@@ -206,8 +206,10 @@ static void use(Process *process, const Consumer *paddle)
     const bool uses_wheels = is_made_for_wheels(process->arena, paddle);
     ARRAY_EACH (load, late_loads) {
         const char *name = file_name(process->arena, paddle, load, uses_wheels);
-        if (!name)
+        if (!name) {
+            process_cannot_tell(process, "is for a CUDA whose libraries cudacheck cannot name");
             continue;
+        }
         const char *first = first_folder(process, paddle, load, uses_wheels);
         const char *request = choose_request(process, loader, first, name, load->last_resort);
         if (load->is_essential)

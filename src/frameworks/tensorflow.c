@@ -172,10 +172,17 @@ static void use(Process *process, const Consumer *tensorflow)
     Arena *arena = process->arena;
     const LinkObject *caller = find_caller(process);
     /* Up to 1.13 the libraries are linked in, and so loaded already. */
-    if (!caller || !is_at_least(tensorflow, "1.14"))
+    if (!is_at_least(tensorflow, "1.14"))
         return;
+    if (!caller) {
+        process_cannot_tell(process, "loads no libtensorflow_framework, from which CUDA is opened");
+        return;
+    }
     process_require(process, caller, LIBCUDA, LINK_LAZY);
     const char *config = consumer_read(arena, tensorflow, CUDA_CONFIG);
+    if (!config && is_at_least(tensorflow, "2"))
+        process_cannot_tell(process,
+                            "has no cuda_config.h, which names the libraries that it opens");
     ARRAY_EACH (library, gpu_libraries) {
         if ((library->until && is_at_least(tensorflow, library->until)) ||
             (str_equal(library->name, "cublasLt") && !version_at_least(tensorflow->cuda, "11")))

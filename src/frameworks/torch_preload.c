@@ -117,6 +117,10 @@ void torch_preload(Process *process, const Consumer *torch)
         source = source_between(arena, module, "def _preload_cuda", "\nif ");
     if (!source)
         source = module ? module : "";
+    /* Without the preloading, the search finds other files than the real import may. */
+    if (str_after(module, "_preload_cuda") && !preloads_in(arena, source).count)
+        process_cannot_tell(process,
+                            "preloads NVIDIA's wheels in a way that cudacheck cannot read");
     const Preloader preloader = {.process = process, .torch = torch, .source = source};
 
     const char *global_deps = path_join(arena, torch->path, "lib/libtorch_global_deps.so");

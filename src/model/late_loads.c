@@ -3,6 +3,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/nvidia/drivers.h"
 #include "cudacheck/probe/probe.h"
+#include "cudacheck/scan/cuda_signs.h"
 
 static Version probed_version(Process *process, const LinkObject *object)
 {
@@ -38,13 +39,29 @@ static const char *choose_name(Process *process, const LinkObject *caller,
     return soname;
 }
 
-static bool is_in_release(Facts *facts, const LinkObject *caller, const NvidiaLibrary *part,
-                          int major)
+/* Releases differ in their optional parts, and a trimmed install lacks some. One that the caller
+ * names is opened wherever the search finds it, even in another release. */
+static bool is_opened(Process *process, const LinkObject *caller, const NvidiaLibrary *part,
+                      int major)
 {
-    Arena *arena = facts->arena;
-    const char *folder = path_folder(arena, facts_real_path(facts, caller->path));
-    return !part->is_optional_part ||
-           file_is_regular(str_format(arena, "%s/lib%s.so.%d", folder, part->name, major));
+    Facts *facts = process->facts;
+    const char *stem = str_format(process->arena, "lib%s.so", part->name);
+    const char *folder = path_folder(process->arena, facts_real_path(facts, caller->path));
+    if (!part->is_optional_part ||
+        file_is_regular(str_format(process->arena, "%s/%s.%d", folder, stem, major)))
+        return true;
+    return process_would_find(process, caller, choose_name(process, caller, part, major)) &&
+           strings_contain(cuda_signs_names(facts, caller->file), stem);
+}
+
+/* A release that is newer than our table names parts that the table lacks. */
+static void load_unlisted_parts(Process *process, const LinkObject *caller, int major)
+{
+    const StringList *names = cuda_signs_names(process->facts, caller->file);
+    LIST_EACH (name, names)
+        if (nvidia_library_of_file(*name) == &nvidia_unlisted_cudnn_part && str_ends(*name, ".so"))
+            process_require_if_found(process, caller,
+                                     str_format(process->arena, "%s.%d", *name, major));
 }
 
 /* The cnn part needs ops by SONAME, and may find a foreign ops unless the right one is loaded by
@@ -67,13 +84,16 @@ static void load_cudnn_parts(Process *process, const LinkObject *front, int majo
     const Process checkpoint = process_fork(process);
     while ((part = cudnn_next_part(part, major))) {
         const LinkObject *caller = part->is_opened_by_first_part ? first : front;
-        if (!caller || !is_in_release(process->facts, caller, part, major))
+        if (!caller || !is_opened(process, caller, part, major))
             continue;
         const char *name = choose_name(process, caller, part, major);
         process_require(process, caller, name, LINK_LAZY);
         if (!part->is_optional_part)
             try_as_second(process, &checkpoint, front, name);
     }
+    load_unlisted_parts(process, front, major);
+    if (first)
+        load_unlisted_parts(process, first, major);
 }
 
 static void load_nvrtc_builtins(Process *process, const Load *nvrtc)
@@ -120,7 +140,9 @@ static const LinkObject *first_caller(const Process *process)
 
 static void load_driver(Process *process)
 {
-    if (!outcome_find(process->outcome, "cuda"))
+    /* What merely can use a GPU does not need the driver until it has found the rest of CUDA. */
+    const bool is_needed = !process->outcome->consumer->is_gpu_optional || first_caller(process);
+    if (is_needed && !outcome_find(process->outcome, "cuda"))
         process_require(process, first_caller(process), LIBCUDA, LINK_LAZY);
 }
 

@@ -33,7 +33,7 @@ Outcome *load_plan_import(Process *process, const Consumer *consumer)
     if (consumer->extends)
         import_unrecorded(process, consumer->extends);
     strings_add(process->arena, &process->imported, consumer->name);
-    process->first_own = consumer->extends ? process->map.objects.count : 0;
+    outcome->first_own = process->first_own = consumer->extends ? process->map.objects.count : 0;
     if (consumer->framework->start)
         consumer->framework->start(process, consumer);
     process->first_own = 0;

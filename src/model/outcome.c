@@ -9,6 +9,7 @@ Outcome *outcome_clone(Arena *arena, const Outcome *outcome)
     LIST_UNSHARE(arena, &copy->faults);
     LIST_UNSHARE(arena, &copy->requests);
     LIST_UNSHARE(arena, &copy->failed_modules);
+    LIST_UNSHARE(arena, &copy->unknowns);
     LIST_EACH (load, &copy->loads) {
         Load *own = ARENA_NEW(arena, Load);
         *own = **load;

@@ -191,6 +191,20 @@ void process_require_for_feature(Process *process, const LinkObject *caller, con
         outcome->faults.items[i].is_partial = true;
 }
 
+bool process_require_if_found(Process *process, const LinkObject *caller, const char *name)
+{
+    const bool is_found =
+        link_map_find(&process->map, name) || process_would_find(process, caller, name);
+    if (is_found)
+        process_require_for_feature(process, caller, name);
+    return is_found;
+}
+
+void process_cannot_tell(Process *process, const char *why)
+{
+    strings_add(process->arena, &process->outcome->unknowns, why);
+}
+
 LinkResult process_try(Process *process, const LinkObject *caller, const char *name, LinkMode mode)
 {
     const LinkResult result = link_map_open(&process->map, caller, name, mode);

@@ -2,6 +2,8 @@
 
 #include "cudacheck/packages/record.h"
 
+#include <string.h>
+
 /* A preload also beats the copy of an NVIDIA library that the machine would have supplied. */
 static bool wants_preload(const LinkRequest *request)
 {
@@ -13,6 +15,20 @@ static bool wants_preload(const LinkRequest *request)
            (library && (via == VIA_LIBRARY_PATH || via == VIA_CACHE || via == VIA_DEFAULT));
 }
 
+/* A plug-in for TensorFlow, say, need not declare it, since it is imported first in any case. But
+ * NVIDIA's wheels are not imported, so those must be the package's own dependencies. */
+static const char *find_preload(const Process *process, const Package *package, const char *name)
+{
+    if (package->kind != PACKAGE_PIP)
+        return NULL;
+    const PackageSet *packages = python_packages(process->facts, process->scenario->python);
+    const char *path = record_find_shipped(packages, package, name);
+    if (path || nvidia_library_of_file(name))
+        return path;
+    path = record_find_anywhere(packages, name);
+    return path && !strstr(path, ".libs/") ? path : NULL;
+}
+
 /* Adds to `preloads` what the new objects of `result` lack. Returns whether there was any. */
 static bool add_preloads(const Process *process, const Package *package, const LinkResult *result,
                          StringList *preloads)
@@ -22,11 +38,8 @@ static bool add_preloads(const Process *process, const Package *package, const L
         if ((*object)->position < process->map.objects.count)
             continue;
         LIST_EACH (need, &(*object)->needs) {
-            const char *path = wants_preload(*need)
-                                   ? record_find_shipped(
-                                         python_packages(process->facts, process->scenario->python),
-                                         package, (*need)->name)
-                                   : NULL;
+            const char *path =
+                wants_preload(*need) ? find_preload(process, package, (*need)->name) : NULL;
             if (path && elf_file_ends_search(facts_elf(process->facts, path)))
                 strings_add(process->arena, preloads, path);
         }

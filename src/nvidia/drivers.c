@@ -63,6 +63,15 @@ const char *const driver_folders[] = {
     NULL,
 };
 
+/* From the strings of libcudart 11.8, 12.0, 12.8 and 13.0.
+ * https://docs.nvidia.com/cuda/cuda-driver-api/ */
+const RuntimeMark driver_runtime_marks[] = {
+    {.major = 13, .function = "cuDeviceGetHostAtomicCapabilities"},
+    {.major = 12, .function = "cuGraphInstantiateWithParams"},
+    {.major = 11, .function = "cuCtxResetPersistingL2Cache"},
+    {0},
+};
+
 Version driver_newest_cuda(Version driver)
 {
     Version cuda = {0};

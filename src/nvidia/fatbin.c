@@ -7,6 +7,8 @@
  *              28 u32 architecture                 40 u64 flags */
 #include "cudacheck/nvidia/fatbin.h"
 
+#include "cudacheck/nvidia/drivers.h"
+
 #include <string.h>
 
 #define CONTAINER_MAGIC 0xBA55ED50U
@@ -17,6 +19,9 @@ enum {
     CONTAINER_ALIGNMENT = 8,
     KIND_PTX = 1,
     KIND_CUBIN = 2,
+    NEW_CUBIN_MINOR = 8,
+    BLACKWELL = 100,
+    FLAG_ZSTD = 0x8000,
     FLAG_ONE_GPU = 0x100000,
     FLAG_FAMILY = 0x200000,
     LARGEST_ARCHITECTURE = 9999,
@@ -55,6 +60,8 @@ static void add_target(Arena *arena, GpuTargetList *targets, FileBytes entry)
         target.variant = flags & FLAG_ONE_GPU ? 'a' : 'f';
     if (target.is_ptx)
         target.ptx_version = version_of((int)field(entry, 26, 2), (int)field(entry, 24, 2));
+    target.has_new_cubin_format = !target.is_ptx && field(entry, 24, 2) >= NEW_CUBIN_MINOR;
+    target.is_zstd = flags & FLAG_ZSTD;
     LIST_PUSH(arena, targets, target);
 }
 
@@ -73,11 +80,11 @@ static GpuTargetList read_entries(Arena *arena, FileBytes rest)
     return targets;
 }
 
-FatbinList fatbin_read(Arena *arena, FileBytes section)
+FatbinList fatbin_read(Arena *arena, FileBytes section, size_t most)
 {
     FatbinList fatbins = {0};
     FileBytes entries;
-    while (section.size >= CONTAINER_HEADER_SIZE) {
+    while (section.size >= CONTAINER_HEADER_SIZE && fatbins.count < most) {
         if (field(section, 0, CONTAINER_ALIGNMENT) == 0) { /* the linker's padding */
             take(&section, CONTAINER_ALIGNMENT, 0, &entries);
             continue;
@@ -93,32 +100,51 @@ FatbinList fatbin_read(Arena *arena, FileBytes section)
     return fatbins;
 }
 
-static GpuFit fit_of_targets(const GpuTargetList *targets, Version capability, Version newest_ptx)
+Version fatbin_cuda(const FatbinList *fatbins)
 {
-    GpuFit verdict = {.fit = FIT_NONE};
-    LIST_EACH (target, targets) {
-        if (!gpu_target_runs_on(target, capability))
-            continue;
-        if (!target->is_ptx || !version_known(newest_ptx) ||
-            version_compare(target->ptx_version, newest_ptx, VERSION_MINOR) <= 0)
-            return (GpuFit){.fit = FIT_RUNS};
-        verdict = (GpuFit){.fit = FIT_BUT_PTX_TOO_NEW, .ptx = target->ptx_version};
+    Version ptx = {0};
+    int major = 0;
+    LIST_EACH (targets, fatbins) {
+        LIST_EACH (target, targets) {
+            if (version_compare(target->ptx_version, ptx, VERSION_MINOR) > 0)
+                ptx = target->ptx_version;
+            if (target->has_new_cubin_format && target->architecture < BLACKWELL)
+                major = 13;
+        }
     }
-    return verdict;
+    return version_known(ptx) ? version_cut(driver_cuda_for_ptx(ptx), VERSION_MAJOR)
+                              : version_of_major(major);
 }
 
-GpuFit fatbin_fit(const FatbinList *fatbins, Version capability, Version newest_ptx)
+static GpuFit fit_of_target(const GpuTarget *target, Version capability, Version driver_cuda)
+{
+    const Version newest_ptx = driver_newest_ptx(driver_cuda);
+    if (!gpu_target_runs_on(target, capability))
+        return (GpuFit){.fit = FIT_NONE};
+    if (target->is_ptx && version_known(newest_ptx) &&
+        version_compare(target->ptx_version, newest_ptx, VERSION_MINOR) > 0)
+        return (GpuFit){.fit = FIT_BUT_PTX_TOO_NEW, .ptx = target->ptx_version};
+    if (target->is_zstd && version_known(driver_cuda) &&
+        !version_at_least(driver_cuda, DRIVER_READS_ZSTD))
+        return (GpuFit){.fit = FIT_BUT_PACKED};
+    return (GpuFit){.fit = target->is_ptx ? FIT_THROUGH_PTX : FIT_RUNS};
+}
+
+GpuFit fatbin_fit(const FatbinList *fatbins, Version capability, Version driver_cuda)
 {
     size_t counts[FIT_RUNS + 1] = {0};
     Version ptx = {0};
     LIST_EACH (targets, fatbins) {
-        const GpuFit verdict = fit_of_targets(targets, capability, newest_ptx);
-        counts[verdict.fit]++;
-        ptx = verdict.fit == FIT_BUT_PTX_TOO_NEW ? verdict.ptx : ptx;
+        GpuFit best = {.fit = FIT_NONE};
+        LIST_EACH (target, targets) {
+            const GpuFit each = fit_of_target(target, capability, driver_cuda);
+            best = each.fit > best.fit ? each : best;
+        }
+        counts[best.fit]++;
+        ptx = best.fit == FIT_BUT_PTX_TOO_NEW ? best.ptx : ptx;
     }
-    if (counts[FIT_RUNS] * STRAY_RATIO >= fatbins->count)
-        return (GpuFit){.fit = FIT_RUNS};
-    return counts[FIT_BUT_PTX_TOO_NEW] * STRAY_RATIO >= fatbins->count
-               ? (GpuFit){.fit = FIT_BUT_PTX_TOO_NEW, .ptx = ptx}
-               : (GpuFit){.fit = FIT_NONE};
+    Fit fit = FIT_RUNS;
+    for (size_t so_far = counts[fit]; fit > FIT_NONE && so_far * STRAY_RATIO < fatbins->count;)
+        so_far += counts[--fit];
+    return (GpuFit){.fit = fit, .ptx = ptx};
 }

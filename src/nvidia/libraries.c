@@ -9,6 +9,10 @@
 #define CUDNN                                                                                      \
     .title = "cuDNN", .wheel = "nvidia-cudnn", .conda = "libcudnn", .old_conda = "cudnn",          \
     .role = ROLE_SEPARATE, .family = FAMILY_CUDNN
+#define NPP_PART(part)                                                                             \
+    {                                                                                              \
+        "npp" part, "NPP", "nvidia-npp", "libnpp", .sonames = "10 11 12 13", .follows_cuda = true  \
+    }
 #define CUDNN_PART(major, part) .name = "cudnn_" part, CUDNN, .part_of_major = (major)
 #define CUDNN_ENGINE(part)                                                                         \
     CUDNN_PART(9, part), .is_opened_by_first_part = true, .is_optional_part = true
@@ -51,6 +55,19 @@ static const NvidiaLibrary libraries[] = {
      .sonames = "= = = =", .follows_cuda = true},
     {"cupti", "CUPTI", "nvidia-cuda-cupti", "cuda-cupti", .call = CALL_CUPTI,
      .version_function = "cuptiGetVersion", .sonames = "= = 12 13", .follows_cuda = true},
+    NPP_PART("c"),
+    NPP_PART("ial"),
+    NPP_PART("icc"),
+    NPP_PART("idei"),
+    NPP_PART("if"),
+    NPP_PART("ig"),
+    NPP_PART("im"),
+    NPP_PART("ist"),
+    NPP_PART("isu"),
+    NPP_PART("itc"),
+    NPP_PART("s"),
+    {"nvjpeg", "nvJPEG", "nvidia-nvjpeg", "libnvjpeg", .sonames = "10 11 12 13",
+     .follows_cuda = true},
     {"cufile", "cuFile", "nvidia-cufile", "libcufile"},
     {"nvToolsExt", "NVTX", "nvidia-nvtx", "cuda-nvtx"},
 
@@ -104,6 +121,8 @@ static const NvidiaLibrary libraries[] = {
     {"nvidia-ptxjitcompiler", "PTX JIT compiler", .role = ROLE_DRIVER},
 };
 
+const NvidiaLibrary nvidia_unlisted_cudnn_part = {.name = "cudnn_part", CUDNN};
+
 const NvidiaLibrary *nvidia_library_after(const NvidiaLibrary *library)
 {
     const NvidiaLibrary *next = library ? library + 1 : libraries;
@@ -126,20 +145,24 @@ static const char *skip_bundling_hashes(const char *text)
     return text;
 }
 
+static bool is_library_suffix(const char *text)
+{
+    text = skip_bundling_hashes(text);
+    return str_starts(text, ".so") && !text[3 + strspn(text + 3, ".0123456789")];
+}
+
 const NvidiaLibrary *nvidia_library_of_file(const char *path)
 {
     const char *name = path_name(path);
     if (!str_starts(name, "libcu") && !str_starts(name, "libn"))
         return NULL;
     name += strlen("lib");
-    ARRAY_EACH (library, libraries) {
-        if (!str_starts(name, library->name))
-            continue;
-        const char *rest = skip_bundling_hashes(name + strlen(library->name));
-        if (str_starts(rest, ".so") && !rest[3 + strspn(rest + 3, ".0123456789")])
+    ARRAY_EACH (library, libraries)
+        if (str_starts(name, library->name) && is_library_suffix(name + strlen(library->name)))
             return library;
-    }
-    return NULL;
+    const bool is_part = str_starts(name, "cudnn_") &&
+                         is_library_suffix(name + strspn(name, "abcdefghijklmnopqrstuvwxyz_"));
+    return is_part ? &nvidia_unlisted_cudnn_part : NULL;
 }
 
 bool nvidia_library_is(const NvidiaLibrary *library, const char *name)

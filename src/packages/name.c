@@ -1,5 +1,7 @@
 #include "cudacheck/packages/name.h"
 
+#include "cudacheck/base/str.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -22,4 +24,10 @@ size_t package_name_length(const char *text)
     while (length && strchr("-.", text[length - 1]))
         length--;
     return length;
+}
+
+const char *package_module_name(Arena *arena, const char *name)
+{
+    const StringList words = str_words(arena, name, "-");
+    return strings_join(arena, &words, "_");
 }

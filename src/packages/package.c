@@ -10,10 +10,10 @@
 #include <string.h>
 
 enum {
-    CONDA_RECORD_HEAD = 64 * 1024
+    CONDA_RECORD_HEAD = 8 * 1024
 };
 
-/* name-version.dist-info, or name-version-py3.11.egg-info */
+/* name-version.dist-info or name-version-py3.11.egg-info; in a source tree, name.egg-info */
 static bool parse_pip_entry(Arena *arena, const char *entry, Package *package)
 {
     if (!str_ends(entry, ".dist-info") && !str_ends(entry, ".egg-info"))
@@ -22,10 +22,11 @@ static bool parse_pip_entry(Arena *arena, const char *entry, Package *package)
     const char *dash = strchr(stem, '-');
     while (dash && !isdigit((unsigned char)dash[1]))
         dash = strchr(dash + 1, '-');
-    if (!dash)
+    if (!dash && !str_ends(entry, ".egg-info"))
         return false;
-    package->name = package_normal_name(arena, str_slice(arena, stem, (size_t)(dash - stem)));
-    package->version = str_until(arena, dash + 1, "-");
+    package->name =
+        package_normal_name(arena, dash ? str_slice(arena, stem, (size_t)(dash - stem)) : stem);
+    package->version = dash ? str_until(arena, dash + 1, "-") : NULL;
     return true;
 }
 
@@ -47,6 +48,13 @@ static bool parse_conda_entry(Arena *arena, const char *entry, Package *package)
     return true;
 }
 
+static const char *read_version(Arena *arena, const char *egg_info)
+{
+    const char *version =
+        str_after(file_read_text(arena, path_join(arena, egg_info, "PKG-INFO")), "\nVersion: ");
+    return version ? str_until(arena, version, "\r\n") : NULL;
+}
+
 const PackageList *packages_in(Facts *facts, PackageKind kind, const char *folder)
 {
     Arena *arena = facts->arena;
@@ -62,7 +70,8 @@ const PackageList *packages_in(Facts *facts, PackageKind kind, const char *folde
         if (!(kind == PACKAGE_CONDA ? parse_conda_entry : parse_pip_entry)(arena, *entry, &package))
             continue;
         package.record = path_join(arena, records, *entry);
-        LIST_PUSH(arena, packages, package);
+        if (package.version || (package.version = read_version(arena, package.record)))
+            LIST_PUSH(arena, packages, package);
     }
     return packages;
 }
@@ -136,6 +145,8 @@ const RequirementList *package_requirements(Facts *facts, const Package *package
 
 const char *package_installer(Facts *facts, const Package *package)
 {
+    if (package->kind == PACKAGE_CONDA)
+        return "conda";
     if (!package->record)
         return "";
     Arena *arena = facts->arena;

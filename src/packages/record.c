@@ -2,7 +2,9 @@
 
 #include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
+#include "cudacheck/packages/name.h"
 #include "cudacheck/packages/sha256.h"
+#include "cudacheck/packages/source_tree.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -111,15 +113,53 @@ const RecordedFileList *record_files(Facts *facts, const Package *package)
 
 const RecordedFileList *record_native_files(Facts *facts, const Package *package)
 {
-    if (!package->record)
-        return &no_files;
+    const RecordedFileList *recorded = record_files(facts, package);
+    if (recorded->count || !package->record || package->kind != PACKAGE_PIP)
+        return recorded;
+    const Memo memo = facts_memo(facts, sizeof(RecordedFileList), "tree %s", package->record);
+    if (memo.is_new) {
+        const SourceFileList files = source_tree_files(facts, package);
+        LIST_EACH (file, &files)
+            LIST_PUSH(facts->arena, (RecordedFileList *)memo.value,
+                      (RecordedFile){.package = package,
+                                     .path = file->path,
+                                     .relative_path = file->relative_path,
+                                     .size = -1});
+    }
+    return memo.value;
+}
+
+StringList record_programs(Facts *facts, const Package *package)
+{
     Arena *arena = facts->arena;
-    const Memo memo = facts_memo(facts, sizeof(bool), "is pure %s", package->record);
-    bool *is_pure = memo.value;
-    if (memo.is_new)
-        *is_pure = str_after(file_read_text(arena, path_join(arena, package->record, "WHEEL")),
-                             "-none-any");
-    return *is_pure ? &no_files : record_files(facts, package);
+    StringList programs = {0};
+    JSON_EACH (
+        file,
+        json_read(arena,
+                  str_after(str_after(facts_read_text(facts, package->record), "\"files\""), ":")))
+        if (cJSON_IsString(file) && str_starts(file->valuestring, "bin/"))
+            LIST_PUSH(arena, &programs, path_join(arena, package->folder, file->valuestring));
+    return programs;
+}
+
+static bool has_module(Facts *facts, const Package *package, const char *module)
+{
+    const char *record =
+        package->record ? facts_read_text(facts, path_join(facts->arena, package->record, "RECORD"))
+                        : NULL;
+    for (const char *row = record; row; row = str_after(row, "\n"))
+        if (str_starts(row, module) && row[strlen(module)] && strchr("/.", row[strlen(module)]))
+            return true;
+    return false;
+}
+
+const Package *record_find_module(const PackageSet *set, const char *module)
+{
+    const Package *namesake = package_set_find(set, package_normal_name(set->facts->arena, module));
+    for (size_t i = 0; i < set->members.count && !namesake; i++)
+        if (has_module(set->facts, set->members.items[i], module))
+            return set->members.items[i];
+    return namesake;
 }
 
 const RecordedFileList *record_on_disk(Facts *facts, const Package *package)
@@ -174,4 +214,12 @@ bool record_has_digest(Facts *facts, const RecordedFile *file)
         *actual = sha256_of_file(facts->arena, file->path);
     return file->digest && (str_equal(file->digest, actual->base64) ||
                             str_equal(file->digest, actual->hexadecimal));
+}
+
+const char *record_find_anywhere(const PackageSet *set, const char *name)
+{
+    const char *path = NULL;
+    for (size_t i = 0; i < set->members.count && !path; i++)
+        path = find_in(set->facts, set->members.items[i], name);
+    return path;
 }

@@ -12,8 +12,7 @@ static Version runtime_version(const Judge *judge, const Load *runtime)
     const Load *cublas = outcome_find(judge->outcome, "cublas");
     if (cublas && cublas->copy && cublas->copy->cuda.part[0] > judge->consumer->cuda.part[0])
         return cublas->copy->cuda;
-    return version_known(judge->consumer->cuda) ? judge->consumer->cuda
-                                                : gpu_code_cuda(judge->outcome->gpu_code);
+    return judge->consumer->cuda;
 }
 
 /* Whether this CUDA no longer supports one of the GPUs. Then a newer driver would not help. */
@@ -54,12 +53,8 @@ void judge_report_declared(Judge *judge, FindingCode code, const Gpu *gpu, const
     finding_advise(arena, finding, str_format(arena, "use driver %s", wanted), NULL);
 }
 
-void rule_driver_too_old(Judge *judge)
+static void check_runtime(Judge *judge)
 {
-    if (!judge->consumer) {
-        check_declared_gpus(judge);
-        return;
-    }
     Arena *arena = judge->arena;
     const DriverUse *driver = judge->outcome->driver;
     const Load *runtime = outcome_find(judge->outcome, "cudart");
@@ -93,4 +88,14 @@ void rule_driver_too_old(Judge *judge)
             (WantedBuild){.cuda = version_cut(driver->cuda, VERSION_MAJOR)};
     if (!drops_a_gpu(judge->context->machine, needed))
         finding_advise(arena, finding, str_format(arena, "install %s", wanted), NULL);
+}
+
+void rule_driver_too_old(Judge *judge)
+{
+    if (!judge->consumer) {
+        check_declared_gpus(judge);
+        return;
+    }
+    check_runtime(judge);
+    judge_own_code(judge, FIT_BUT_PACKED);
 }

@@ -60,9 +60,10 @@ static Finding *report(Judge *judge, const Load *head, const Load *odd_part, boo
     const char *cause =
         str_format(arena, "%s %s", head->library->name, path_folder(arena, odd_part->path));
     return judge_report(judge, CODE_FAMILY_MIXED, is_certain ? SEVERITY_ERROR : SEVERITY_WARNING,
-                        cause, "%s load %s %s with lib%s from %s%s", is_certain ? "will" : "may",
+                        cause, "%s load %s %s with %s from %s%s", is_certain ? "will" : "may",
                         head->library->title, phrase_version(arena, load_version(head)),
-                        odd_part->library->name, phrase_version(arena, load_version(odd_part)),
+                        str_until(arena, path_name(odd_part->request->name), "."),
+                        phrase_version(arena, load_version(odd_part)),
                         is_certain ? "" : ", depending on which part is used first");
 }
 

@@ -1,6 +1,7 @@
 #include "cudacheck/rules/judge.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/inspect/gpu_code.h"
 
 static void check_cudnn_is_known(Judge *judge)
 {
@@ -31,21 +32,65 @@ static void check_failed_modules(Judge *judge)
     if (!count)
         return;
     const FailedModule *first = judge->outcome->failed_modules.items;
+    LIST_EACH (module, &judge->outcome->failed_modules)
+        first = module->is_main && !first->is_main ? module : first;
     const char *purpose =
         consumer->extends ? str_format(arena, "%s or CUDA", consumer->extends->name) : "CUDA";
     const char *cause = str_format(arena, "failed modules of %s", consumer->name);
     Finding *finding =
-        count == consumer->modules.count
+        first->is_main || count == consumer->modules.count
             ? judge_report(judge, CODE_NOT_CHECKED, SEVERITY_NOTE, cause,
-                           "has no module for %s that loads by itself; they may be "
-                           "optional, or the package may load more for them",
-                           purpose)
+                           "has a module for %s, %s, that does not load by itself; it may be "
+                           "optional, or the package may load more for it",
+                           purpose, path_name(first->path))
             : judge_report(judge, finding_code_of(&first->problem), SEVERITY_NOTE, cause,
                            "cannot load %zu of its %zu modules for %s, such as %s; "
                            "they may be optional, or builds for another set-up",
                            count, consumer->modules.count, purpose, path_name(first->path));
     finding_add_evidence(arena, finding, (Evidence){.role = EVIDENCE_NEEDS, .path = first->path});
     finding_set_link_problem(arena, finding, &first->problem);
+}
+
+static void check_plan_is_known(Judge *judge)
+{
+    const Severity severity = judge->context->machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE;
+    LIST_EACH (why, &judge->outcome->unknowns)
+        judge_report(judge, CODE_NOT_CHECKED, severity,
+                     str_format(judge->arena, "%s %s", judge->consumer->name, *why), "%s", *why);
+}
+
+/* What calls only the driver has no CUDA major, and what extends a framework runs on that one's. */
+static void check_cuda_is_known(Judge *judge)
+{
+    const Consumer *consumer = judge->consumer;
+    const Outcome *outcome = judge->outcome;
+    bool has_runtime = outcome->gpu_code && outcome->gpu_code->modules.count;
+    bool is_known = version_known(consumer->cuda) || consumer->extends;
+    LIST_EACH (load, &outcome->loads) {
+        has_runtime |= !(*load)->is_optional && (*load)->library->role != ROLE_DRIVER;
+        is_known |= (*load)->library->follows_cuda;
+    }
+    if (judge->context->machine->has_gpu && has_runtime && !is_known)
+        judge_report(
+            judge, CODE_NOT_CHECKED, SEVERITY_NOTE,
+            str_format(judge->arena, "CUDA of %s", consumer->name),
+            "does not show which CUDA it was built for, so the driver's version was not checked");
+}
+
+static void check_something_was_judged(Judge *judge)
+{
+    bool is_answered = !judge->context->machine->is_declared || judge->context->consumers->count;
+    const FindingList *lists[] = {judge->earlier, &judge->findings};
+    ARRAY_EACH (list, lists)
+        LIST_EACH (finding, *list)
+            is_answered |= finding_counts(*finding);
+    if (is_answered)
+        return;
+    Finding *finding = judge_report(
+        judge, CODE_NOT_CHECKED, SEVERITY_WARNING, "nothing to judge",
+        "a machine is declared, but nothing here uses CUDA, so nothing was held against it");
+    finding_advise(judge->arena, finding,
+                   "name the environment with --python, or the program as FILE", NULL);
 }
 
 static void check_inventory(Judge *judge)
@@ -73,10 +118,13 @@ void rule_not_checked(Judge *judge)
     if (!consumer) {
         check_inventory(judge);
         judge_subject(judge);
+        check_something_was_judged(judge);
         return;
     }
     if (consumer->build != BUILD_UNKNOWN) {
         check_failed_modules(judge);
+        check_plan_is_known(judge);
+        check_cuda_is_known(judge);
         check_cudnn_is_known(judge);
         return;
     }

@@ -19,6 +19,13 @@ static const struct {
 #undef CODE
 };
 
+static Severity gravest_for(const Consumer *consumer)
+{
+    if (consumer && consumer->is_side_package)
+        return SEVERITY_NOTE;
+    return consumer && consumer->is_gpu_optional ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
 static void run(Judge judge, int when, FindingList *findings)
 {
     judge.arena = judge.context->arena;
@@ -30,8 +37,12 @@ static void run(Judge judge, int when, FindingList *findings)
             next = row->turn > turn && row->turn < next ? row->turn : next;
         }
     }
-    LIST_EACH (finding, &judge.findings)
+    const Severity gravest = gravest_for(judge.consumer);
+    LIST_EACH (finding, &judge.findings) {
+        if ((*finding)->severity > gravest)
+            (*finding)->severity = gravest;
         findings_add(judge.arena, findings, *finding);
+    }
 }
 
 void rules_judge_consumer(const RuleContext *context, const Outcome *outcome, FindingList *findings)

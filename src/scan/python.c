@@ -192,6 +192,12 @@ Python *python_from_fields(Arena *arena, const StringList *fields)
                : NULL;
 }
 
+const char *scenario_conda_prefix(const Scenario *scenario)
+{
+    return scenario->conda_prefix || !scenario->python ? scenario->conda_prefix
+                                                       : scenario->python->conda_prefix;
+}
+
 const PackageSet *python_packages(Facts *facts, const Python *python)
 {
     const Memo memo = facts_memo(facts, sizeof(PackageSet), "package set %p %p", (void *)facts,

@@ -94,10 +94,9 @@ void scanner_run(Facts *facts, const Scenario *scenario)
     const bool is_first_run = is_new(facts, "machine", "");
     if (is_first_run)
         scan_driver_folders(facts);
-    if (scenario->python) {
+    if (scenario->python)
         scan_python(facts, scenario->python);
-        scan_conda_prefix(facts, scenario->python->conda_prefix);
-    }
+    scan_conda_prefix(facts, scenario_conda_prefix(scenario));
     scan_conda_prefix(facts, variables_get(&scenario->variables, "CONDA_PREFIX"));
     scan_linker_places(facts, scenario);
 

@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -260,4 +261,13 @@ const char *file_tidy_path(Arena *arena, const char *path)
     }
     const char *tidy = str_format(arena, "/%s", strings_join(arena, &kept, "/"));
     return file_info(path).kind == FILE_ABSENT || file_is_same(tidy, path) ? tidy : path;
+}
+
+void file_release_pages(FileBytes mapped)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t skipped = -(uintptr_t)mapped.bytes % page;
+    if (mapped.size > skipped)
+        madvise((char *)mapped.bytes + skipped, (mapped.size - skipped) / page * page,
+                MADV_DONTNEED);
 }

@@ -3,6 +3,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/elf_consumer.h"
 #include "cudacheck/model/consumer.h"
+#include "cudacheck/scan/cuda_signs.h"
 #include "cudacheck/scan/interpreter.h"
 #include "cudacheck/system/exec.h"
 #include "cudacheck/system/self.h"
@@ -162,6 +163,13 @@ Scenario target_plain_scenario(const Target *target, const Variables *variables,
                       .requires_gpu = target->requires_gpu};
 }
 
+/* conda installs programs such as llama.cpp without any Python. */
+static bool is_conda_without_python(Arena *arena, const char *folder)
+{
+    return file_is_folder(path_join(arena, folder, "conda-meta")) &&
+           !interpreter_of_environment(arena, folder);
+}
+
 const char *target_resolve(Facts *facts, const Target *target, const Variables *variables,
                            Scenario *scenario)
 {
@@ -177,6 +185,16 @@ const char *target_resolve(Facts *facts, const Target *target, const Variables *
         given = target->caller->python->executable;
     }
     const char *complaint = sort_files(facts, target, scenario, &given);
+    const char *named = given                   ? given
+                        : scenario->files.count ? NULL
+                                                : variables_get(variables, "CONDA_PREFIX");
+    if (!complaint && str_is_set(named)) {
+        const char *folder =
+            file_real_path(arena, path_join(arena, scenario->working_folder, named));
+        scenario->conda_prefix = is_conda_without_python(arena, folder) ? folder : NULL;
+        if (given && scenario->conda_prefix)
+            return NULL;
+    }
     PythonChoice choice = {.reason = "given on the command line"};
     if (!complaint && given)
         complaint = find_interpreter(arena, scenario, given, &choice.executable);
@@ -199,7 +217,7 @@ static bool links_cuda(Facts *facts, const char *program)
     LIST_EACH (name, &file->needed)
         if (nvidia_library_of_file(*name) || framework_with_library(facts, *name))
             return true;
-    return file->state == ELF_USABLE && elf_file_section(file, ".nv_fatbin").bytes;
+    return file->state == ELF_USABLE && cuda_signs_has_gpu_code(file);
 }
 
 void target_aim_at_command(Facts *facts, const StringList *arguments, const Variables *variables,

@@ -80,6 +80,8 @@ static const char *obstacle_to(const Scenario *scenario, const Consumer *consume
 {
     if (strings_contain(&scenario->files, consumer->name))
         return "a FILE is not run: only Python packages are";
+    if (consumer->package && consumer->package->kind == PACKAGE_CONDA)
+        return "a program or library is not run: only Python packages are";
     if (!scenario->python)
         return "there is no Python to run it";
     const Version version = scenario->python->version;

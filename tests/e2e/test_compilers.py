@@ -216,7 +216,7 @@ class TestTriton:
 class TestNumba:
     def test_for_the_cpu_alone(self, world):
         world.venv().install(pure_package("numba", "0.61.0"))
-        assert world.check(*on("A100")).is_quiet
+        assert world.check(*on("A100")).problems == [("not-checked", "warning")]  # none to judge
         report = world.check(*on("A100"), "--import", "numba")
         assert report.problems == [("compiler-missing", "warning")]
 

@@ -141,9 +141,9 @@ def test_bad_declarations_are_refused(world, option, words):
     ("driver", "gpu", "problems"),
     [
         ("535", "B200", [("driver-too-old", "error")]),
-        ("570", "B200", []),
+        ("570", "B200", [("not-checked", "warning")]),
         ("590", "V100", [("gpu-unsupported", "error")]),
-        ("580", "V100", []),
+        ("580", "V100", [("not-checked", "warning")]),
     ],
 )
 def test_the_declared_driver_must_support_the_declared_gpu(world, driver, gpu, problems):

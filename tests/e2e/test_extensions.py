@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from kit import Library, component, torch
+from kit import SYSTEM_LIBRARIES, Library, component, torch
 from kit.consumers import extension, module, pure_package, torch_module
 from kit.package import Distribution
 from kit.torch import EXTENSION_SUFFIX, NEW_ABI_SYMBOL
@@ -153,13 +153,16 @@ class TestAlternativeAndOptionalModules:
         }
         venv.install(extension("codec", builds))
         report = world.check()
-        assert (report.problems, report.exit_status) == ([], 0)
-        assert report.statuses["codec"] == "unknown"
+        assert "libavutil.so.5" in report.only_problem("library-missing", "error")["summary"]
+        world.write(SYSTEM_LIBRARIES / "libavutil.so.56", Library("libavutil.so.56"))
+        assert world.check().notes == ["driver-missing"]
 
     def test_builds_for_other_torch_releases(self, world, venv):
         stale = torch_module(OF_ANOTHER_RELEASE)
         venv.install(extension("addon", {"torch28.so": stale, "torch29.so": stale}))
-        assert world.check().problems == []
+        world.check().only_problem("symbol-missing", "error")
+        venv.install(extension("addon", {"torch25.so": torch_module(), "torch29.so": stale}))
+        assert world.check().notes == ["driver-missing"]
 
     @pytest.mark.parametrize(("requires", "problems"), [([], 0), (["cuda-python"], 1)])
     def test_a_cuda_plugin_of_a_package_for_everybody(self, world, requires, problems):

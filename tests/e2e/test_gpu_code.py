@@ -15,8 +15,8 @@ def static_program(world, *source_files, **details):
 
 def extension(*sources):
     files = {"kernels/__init__.py": ""}
-    for number, source in enumerate(sources):
-        name = f"_part{number}{EXTENSION_SUFFIX}"
+    for letter, source in zip("abc", sources, strict=False):
+        name = f"_part_{letter}{EXTENSION_SUFFIX}"
         files[f"kernels/{name}"] = Library(name, source, ("libtorch_cuda.so", "libcudart.so.12"))
     return Distribution("kernels", "1.0", files, ["torch"])
 

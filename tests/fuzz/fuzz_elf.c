@@ -67,7 +67,7 @@ static void read_sections(Arena *arena, const ElfFile *file)
     const FileBytes section = elf_file_section(file, ".sample");
     FUZZ_REQUIRE(!section.bytes ||
                  (section.bytes >= image && section.bytes + section.size <= image + image_size));
-    fatbin_read(arena, section);
+    fatbin_read(arena, section, SIZE_MAX);
     driver_file_branches(arena, &(LibraryCopy){.file = file});
 }
 

@@ -4,7 +4,7 @@
 
 void fuzz_one(Arena *arena, FileBytes input)
 {
-    const FatbinList fatbins = fatbin_read(arena, input);
+    const FatbinList fatbins = fatbin_read(arena, input, SIZE_MAX);
     LIST_EACH (targets, &fatbins) {
         FUZZ_REQUIRE(targets->count > 0);
         LIST_EACH (target, targets) {

@@ -10,7 +10,7 @@ int main(int count, char **arguments)
         return 2;
     Arena *arena = arena_create();
     const ElfFile *file = elf_file_read(arena, arguments[1], file_info(arguments[1]));
-    const FatbinList fatbins = fatbin_read(arena, elf_file_section(file, ".nv_fatbin"));
+    const FatbinList fatbins = fatbin_read(arena, elf_file_section(file, ".nv_fatbin"), SIZE_MAX);
     LIST_EACH (targets, &fatbins)
         LIST_EACH (target, targets)
             printf("%s%s%s\n", gpu_target_name(arena, target), target->is_ptx ? " " : "",

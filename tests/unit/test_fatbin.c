@@ -57,7 +57,7 @@ static FatbinList read_copy(Arena *arena, const void *bytes, size_t size)
     char *copy = malloc(size);
     assert_non_null(copy);
     memcpy(copy, bytes, size);
-    const FatbinList fatbins = fatbin_read(arena, (FileBytes){copy, size});
+    const FatbinList fatbins = fatbin_read(arena, (FileBytes){copy, size}, SIZE_MAX);
     free(copy);
     return fatbins;
 }
@@ -88,7 +88,7 @@ static void each_container_lists_its_cubins_and_ptx(void **state)
 
 static void an_absent_section_has_no_code(void **state)
 {
-    assert_int_equal(fatbin_read(fixture_arena(state), (FileBytes){0}).count, 0);
+    assert_int_equal(fatbin_read(fixture_arena(state), (FileBytes){0}, SIZE_MAX).count, 0);
 }
 
 static void a_section_cut_short_keeps_its_whole_containers(void **state)

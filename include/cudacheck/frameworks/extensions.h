@@ -1,12 +1,17 @@
-/* Installed packages that no table knows, but whose native modules need torch or CUDA. */
+/* Extensions: the installed packages that no table knows, but whose native files need CUDA or a
+ * framework, hold GPU code, or name a CUDA library. */
 #pragma once
 
 #include "cudacheck/model/consumer.h"
 
-typedef LIST(Consumer *) ExtensionList;
+typedef LIST(Consumer) ExtensionList;
 
-/* Each is filled in as far as its own files tell: the caller adds `program` and `extends`. */
-ExtensionList extensions_find(Facts *facts, const Python *python);
+/* One for each top-level Python package. Each is filled in as far as its own files tell: the caller
+ * adds `program` and `extends`. */
+const ExtensionList *extensions_of_python(Facts *facts, const Python *python);
+
+/* One for each conda package that is no Python package, but programs or libraries.  */
+const ExtensionList *extensions_of_conda(Facts *facts, const char *prefix);
 
 /* The framework that one of its modules needs, or that its package requires; or NULL. */
 const Framework *extension_framework(const PackageSet *packages, const Consumer *extension);
@@ -14,8 +19,8 @@ const Framework *extension_framework(const PackageSet *packages, const Consumer 
 /* Whether "import name" means this extension. */
 bool extension_answers_to(Arena *arena, const Consumer *extension, const char *name);
 
-/* Which modules a package really opens is not known, so it is at fault only if none loads. */
-extern const Framework framework_extension;
+/* Whether a package is one of a framework's or of NVIDIA's own, and so no extension. */
+bool extension_is_ruled_out(Facts *facts, const Package *package);
 
-/* Adds what an extension's `modules` tell of how it was built. */
-void extension_plan_describe(Facts *facts, Consumer *extension);
+/* The load plan, in extension_plan.c. */
+extern const Framework framework_extension;

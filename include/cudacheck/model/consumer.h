@@ -36,6 +36,20 @@ typedef struct {
     const char *advice;       /* if the mended release is not to be had for this build */
 } KnownDefect;
 
+/* One of an extension's native files that needs CUDA or a framework, or names a CUDA library. */
+typedef struct {
+    const char *path;
+    const char *relative_path; /* from the folder that holds its top-level package */
+    /* The same for builds among which the package chooses, such as cu12/ops.so and cu13/ops.so, or
+     * libcore6.so and libcore7.so. One of them must work. */
+    const char *group;
+    bool is_core; /* by its name, the package is of no use without it */
+    bool needs_cuda;
+    bool only_by_name; /* it needs no CUDA to load, but may open some later */
+} Module;
+
+typedef LIST(Module) ModuleList;
+
 struct Consumer {
     const Framework *framework;
     const char *name;
@@ -58,8 +72,11 @@ struct Consumer {
     const Consumer *extends; /* the framework that it imports first, as torchvision does torch */
     const Consumer *backend; /* the framework that does all its work, as for Keras */
     bool is_extension;       /* no table knows it: it was found through its package's record */
-    StringList modules;      /* an extension's native modules that need torch or CUDA */
-    bool is_incidental;      /* nothing shows that it is meant for the GPU: judged only if named */
+    ModuleList modules;      /* of an extension */
+    bool is_side_package;    /* it only came along in another package's distribution */
+    bool has_builds_for_several_cudas; /* so `cuda` is unknown */
+    bool is_gpu_optional;              /* it uses CUDA only if it finds it */
+    bool is_incidental; /* nothing shows that it is meant for the GPU: judged only if named */
     /* How the program could load NVIDIA's wheels for it without our seeing that; or NULL. */
     const char *preload_advice;
 };

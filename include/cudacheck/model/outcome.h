@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     const char *path;
     LinkProblem problem;
+    bool is_main; /* the package needs it, but may well supply what it lacks */
 } FailedModule;
 
 typedef struct {
@@ -55,6 +56,8 @@ typedef struct {
     LIST(const LinkRequest *) requests; /* for every library, NVIDIA's or not */
     SearchContext search;
     LIST(FailedModule) failed_modules;
+    size_t first_own;    /* earlier objects were loaded by the framework that it extends */
+    StringList unknowns; /* parts of its plan that could not be worked out; each follows its name */
     /* Added from inspect/. Each may be NULL. */
     const struct PackageAudit *audit;
     const struct Compilers *compilers;

@@ -38,6 +38,13 @@ const LinkObject *process_require(Process *process, const LinkObject *caller, co
 /* The same, where a failure costs the consumer only some of its features. */
 void process_require_for_feature(Process *process, const LinkObject *caller, const char *name);
 
+/* The consumer does without a library that it does not find, but one that it finds must work for
+ * some feature. Returns whether it is found. */
+bool process_require_if_found(Process *process, const LinkObject *caller, const char *name);
+
+/* A step cannot be worked out, so the consumer gets no tick. `why` follows its name. */
+void process_cannot_tell(Process *process, const char *why);
+
 /* The consumer ignores a failure, which leaves the process as it was. */
 LinkResult process_try(Process *process, const LinkObject *caller, const char *name, LinkMode mode);
 

@@ -25,6 +25,19 @@ const char *driver_floor_for(Version cuda);
  * too. Either `driver` or `its_cuda`, the newest that it runs, may be unknown. */
 bool driver_is_too_old(Version driver, Version its_cuda, Version needed);
 
+/* A function of the driver that the CUDA runtime looks up by name, from this major on. So its name
+ * tells which runtime is linked into a file. */
+typedef struct {
+    int major;
+    const char *function;
+} RuntimeMark;
+
+/* The newest first. Ends with an empty one. */
+extern const RuntimeMark driver_runtime_marks[];
+
+/* The first CUDA whose driver unpacks GPU code that nvcc's -compress-mode has packed with zstd. */
+#define DRIVER_READS_ZSTD "12.4"
+
 /* The last major that the tables know. */
 int driver_newest_cuda_major(void);
 

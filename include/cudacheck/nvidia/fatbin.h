@@ -7,12 +7,18 @@
 /* One container: the code of one source file, once for each target. */
 typedef LIST(GpuTargetList) FatbinList;
 
-/* Stops at the first header that makes no sense, and keeps what came before. */
-FatbinList fatbin_read(Arena *arena, FileBytes section);
+/* Stops after `most` containers, or at the first header that makes no sense. */
+FatbinList fatbin_read(Arena *arena, FileBytes section, size_t most);
 
+/* The CUDA major that compiled it; unknown if the headers do not tell. */
+Version fatbin_cuda(const FatbinList *fatbins);
+
+/* From the worst to the best. */
 typedef enum {
     FIT_NONE,
     FIT_BUT_PTX_TOO_NEW,
+    FIT_BUT_PACKED,  /* with zstd, which the driver cannot unpack */
+    FIT_THROUGH_PTX, /* which the driver compiles first */
     FIT_RUNS,
 } Fit;
 
@@ -21,5 +27,5 @@ typedef struct {
     Version ptx; /* for FIT_BUT_PTX_TOO_NEW: what the driver would have to compile */
 } GpuFit;
 
-/* Whether a file's code runs on a GPU, under a driver that compiles PTX up to `newest_ptx`. */
-GpuFit fatbin_fit(const FatbinList *fatbins, Version capability, Version newest_ptx);
+/* Whether a file's code runs on a GPU, under a driver for `driver_cuda`, which may be unknown. */
+GpuFit fatbin_fit(const FatbinList *fatbins, Version capability, Version driver_cuda);

@@ -6,10 +6,12 @@
 #include "cudacheck/nvidia/libraries.h"
 
 typedef struct {
-    bool is_ptx;         /* otherwise a cubin */
-    int architecture;    /* 86 for sm_86 */
-    char variant;        /* 'a' for one GPU alone, 'f' for its family, or 0 */
-    Version ptx_version; /* may be unknown */
+    bool is_ptx;               /* otherwise a cubin */
+    int architecture;          /* 86 for sm_86 */
+    char variant;              /* 'a' for one GPU alone, 'f' for its family, or 0 */
+    Version ptx_version;       /* may be unknown */
+    bool has_new_cubin_format; /* as for Blackwell, and from CUDA 13 for every GPU */
+    bool is_zstd;              /* packed in a way that older drivers cannot read */
 } GpuTarget;
 
 typedef LIST(GpuTarget) GpuTargetList;

@@ -3,6 +3,7 @@
 
 #include "cudacheck/base/version.h"
 
+#define CONDA_CUDA_VERSION "cuda-version" /* holds all of a conda prefix to one CUDA */
 #define CONDA_TOOLKIT "cudatoolkit" /* up to CUDA 11, one conda package has the whole toolkit */
 
 typedef enum {
@@ -62,6 +63,9 @@ typedef struct {
     bool is_opened_by_first_part; /* rather than by the front library */
     bool is_optional_part;        /* some releases and trimmed installs lack it */
 } NvidiaLibrary;
+
+/* Stands for every libcudnn_*.so that the table lacks. */
+extern const NvidiaLibrary nvidia_unlisted_cudnn_part;
 
 /* The library after this one in the table, the first after NULL, and NULL after the last. */
 const NvidiaLibrary *nvidia_library_after(const NvidiaLibrary *library);

@@ -8,3 +8,6 @@ const char *package_normal_name(Arena *arena, const char *name);
 
 /* The length of the name that `text` starts with; 0 if there is none. */
 size_t package_name_length(const char *text);
+
+/* What a package is usually imported as: flash_attn for flash-attn. */
+const char *package_module_name(Arena *arena, const char *name);

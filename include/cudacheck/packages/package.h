@@ -45,10 +45,10 @@ const Package *packages_find(Facts *facts, PackageKind kind, const char *folder,
 /* All that it declares, whatever the markers say. */
 const RequirementList *package_requirements(Facts *facts, const Package *package);
 
-/* The tool that installed a pip package: "pip", "uv", "conda"; "" if it left no word. */
+/* The tool that installed it: "pip", "uv", "conda"; "" if it left no word. */
 const char *package_installer(Facts *facts, const Package *package);
 
-/* Whether conda installed this pip package. `package` may be NULL. */
+/* Whether conda installed it. `package` may be NULL. */
 bool package_is_from_conda(Facts *facts, const Package *package);
 
 /* The requirement for this very release. */

@@ -18,16 +18,25 @@ typedef LIST(RecordedFile) RecordedFileList;
 /* Empty for a package that is not on disk. */
 const RecordedFileList *record_files(Facts *facts, const Package *package);
 
-/* The same, but a wheel that is tagged for any platform is taken to have none. */
+/* The same, or those in its source tree if it is installed from there. */
 const RecordedFileList *record_native_files(Facts *facts, const Package *package);
 
-/* The same with `on_disk`. Empty for a RECORD that conda or a distribution installed, because they
- * change the files afterwards. */
+/* Those of record_files, with `on_disk`. Empty for a RECORD that conda or a distribution installed,
+ * because they change the files afterwards. */
 const RecordedFileList *record_on_disk(Facts *facts, const Package *package);
 
 /* The path of the file `name` that `package` or one of its dependencies ships, however indirect;
  * the nearest wins. NULL if none does. */
 const char *record_find_shipped(const PackageSet *set, const Package *package, const char *name);
+
+/* The same among all the packages of the set. */
+const char *record_find_anywhere(const PackageSet *set, const char *name);
+
+/* The paths in bin/ of a conda package. */
+StringList record_programs(Facts *facts, const Package *package);
+
+/* The package that installed this top-level module, or NULL. */
+const Package *record_find_module(const PackageSet *set, const char *module);
 
 /* Whether a regular file of another size is there. A symlink in its place is the user's choice. */
 bool record_has_other_size(const RecordedFile *file);

@@ -2,6 +2,7 @@
  * findings/codes.def names. Any rule may also report not-checked, where it cannot tell. */
 #pragma once
 
+#include "cudacheck/nvidia/fatbin.h"
 #include "cudacheck/rules/rules.h"
 
 typedef struct {
@@ -68,6 +69,14 @@ Finding *judge_report_ptxas(Judge *judge, FindingCode code, Severity severity, c
 /* The declared driver does not support a declared GPU. `wanted` follows "use driver". In
  * driver_version.c. */
 void judge_report_declared(Judge *judge, FindingCode code, const Gpu *gpu, const char *wanted);
+
+#define NO_KERNEL_IMAGE "error 209: no kernel image is available for execution on the device"
+
+/* In own_code.c. The first reports each GPU on which the consumer's own code fares as `fit` says.
+ * The last says which build of the consumer would have code for such a GPU. */
+void judge_own_code(Judge *judge, Fit fit);
+bool judge_own_code_runs(const Judge *judge, const Gpu *gpu);
+void judge_advise_build(Judge *judge, Finding *finding, Version capability);
 
 /* The setting that keeps every GPU from CUDA, as NAME=value; or NULL. In gpu_access.c. */
 const char *judge_gpus_hidden_by(const Judge *judge);

@@ -1,6 +1,7 @@
 /* A Python environment: its interpreter, and where that looks for modules. */
 #pragma once
 
+#include "cudacheck/facts/scenario.h"
 #include "cudacheck/packages/package_set.h"
 
 typedef struct Python {
@@ -24,6 +25,9 @@ Python *python_from_layout(Facts *facts, const char *executable, const Variables
 
 /* From an interpreter's own account, as key=value. NULL if that lacks something essential. */
 Python *python_from_fields(Arena *arena, const StringList *fields);
+
+/* The conda prefix whose packages the scenario is about, or NULL. */
+const char *scenario_conda_prefix(const Scenario *scenario);
 
 /* The pip packages along its module path. */
 const PackageSet *python_packages(Facts *facts, const Python *python);

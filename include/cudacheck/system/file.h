@@ -85,3 +85,6 @@ const char *file_tidy_path(Arena *arena, const char *path);
 
 /* Whether the last part of `path` is itself a symlink. */
 bool file_is_link(const char *path);
+
+/* Lets the kernel drop these pages of a mapped file from this process. They can still be read. */
+void file_release_pages(FileBytes mapped);

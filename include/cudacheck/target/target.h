@@ -1,7 +1,6 @@
 /* From what the user has asked about, and this process's surroundings, to the scenario. */
 #pragma once
 
-#include "cudacheck/facts/scenario.h"
 #include "cudacheck/target/caller.h"
 
 /* As the command line gives it. */

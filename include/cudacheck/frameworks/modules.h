@@ -1,0 +1,38 @@
+/* Telling which of a package's native files have to do with CUDA. */
+#pragma once
+
+#include "cudacheck/model/consumer.h"
+#include "cudacheck/packages/record.h"
+
+/* What a file shows, by itself or through the libraries that it needs. */
+typedef struct {
+    bool needs_cuda; /* it links to a CUDA library, or holds GPU code */
+    bool needs_framework;
+    bool is_for_other_gpu;
+    Version cuda; /* may be unknown */
+} CudaUse;
+
+/* Follows needs by name, without the linker's search, which would cost too much for every file. */
+typedef struct {
+    Facts *facts;
+    Map paths;          /* of the libraries that may be needed, by file name */
+    const char *folder; /* where any other is looked for; may be NULL */
+    Map uses;           /* by path */
+} ModuleFinder;
+
+/* Makes a package's libraries known, so that needs for them are followed. */
+void modules_index(ModuleFinder *finder, const RecordedFileList *files);
+
+CudaUse modules_use_of(ModuleFinder *finder, const char *path);
+
+/* Sets up an extension of this package, without modules. */
+Consumer modules_new_extension(const Package *package, const char *name, const char *path);
+
+/* Whether the file belongs among an extension's modules. */
+bool modules_is_relevant(ModuleFinder *finder, const char *path);
+
+/* Gives the extension these files as its modules, and learns its build from them. */
+void modules_describe(ModuleFinder *finder, const RecordedFileList *files, Consumer *extension);
+
+/* The package that says which CUDA a conda prefix is for; NULL if it has no CUDA. */
+const Package *modules_conda_cuda(Facts *facts, const char *prefix);
