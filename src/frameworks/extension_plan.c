@@ -3,10 +3,9 @@
 #include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/frameworks/modules.h"
 #include "cudacheck/model/shipped.h"
-#include "cudacheck/packages/record.h"
 #include "cudacheck/scan/cuda_signs.h"
-#include "cudacheck/scan/imports.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -86,11 +85,9 @@ static bool has_only_plugins(Process *process, const Consumer *extension)
 static bool is_imported_with_package(Facts *facts, const Consumer *extension, const Module *module)
 {
     Arena *arena = facts->arena;
-    const char *root =
-        str_slice(arena, module->path, strlen(module->path) - strlen(module->relative_path));
-    const StringList parts = str_words(arena, str_until(arena, module->relative_path, "."), "/");
-    return map_get(imports_unconditional(facts, root, extension->name),
-                   strings_join(arena, &parts, ".")) != NULL;
+    StringList parts = str_words(arena, module->relative_path, "/");
+    parts.items[parts.count - 1] = str_until(arena, path_name(module->path), ".");
+    return modules_is_imported(facts, extension, strings_join(arena, &parts, "."));
 }
 
 /* A missing symbol of unknown origin may be one that the package's own code supplies. */
@@ -118,6 +115,29 @@ static bool is_for_other_build(const Facts *facts, const Consumer *extension,
     return false;
 }
 
+static bool pins(const PackageSet *set, const Package *package, const Package *pinned)
+{
+    const Requirement *requirement =
+        pinned ? package_set_requirement(set, package, pinned->name, NO_EXTRA) : NULL;
+    return requirement && requirement_is_pin(requirement) && !strchr(pinned->version, '+') &&
+           !package_is_from_conda(set->facts, pinned) &&
+           requirement_allows(set->facts->arena, requirement, pinned->version);
+}
+
+/* A package that pins both the extension and its framework was tested with these very wheels, and
+ * so does without the modules that do not fit. SGLang does so with an old torchao. */
+static bool is_pinned_with_framework(const Process *process, const Consumer *extension)
+{
+    if (!extension->extends)
+        return false;
+    const PackageSet *set = python_packages(process->facts, process->scenario->python);
+    LIST_EACH (package, &set->members)
+        if (pins(set, *package, extension->package) &&
+            pins(set, *package, extension->extends->package))
+            return true;
+    return false;
+}
+
 /* A module that needs only the framework does not show that the package's CUDA part works. */
 static bool has_working_group(const Consumer *extension, const GroupList *groups)
 {
@@ -128,22 +148,37 @@ static bool has_working_group(const Consumer *extension, const GroupList *groups
     return false;
 }
 
+static bool is_central(Facts *facts, const Consumer *extension, const Module *module)
+{
+    return module->is_core || is_imported_with_package(facts, extension, module);
+}
+
+/* If no module is known to be central, then all are, once none of them works. */
+static bool is_wholly_broken(Process *process, const Consumer *extension, const GroupList *groups)
+{
+    LIST_EACH (group, groups)
+        if ((*group)->result.failed && is_central(process->facts, extension, (*group)->nearest))
+            return false;
+    return groups->count && !has_working_group(extension, groups) &&
+           !has_only_plugins(process, extension);
+}
+
 static void start(Process *process, const Consumer *extension)
 {
     Facts *facts = process->facts;
     Outcome *outcome = process->outcome;
     const GroupList groups = try_groups(process, extension);
-    const bool is_all_broken = groups.count && !has_working_group(extension, &groups) &&
-                               !has_only_plugins(process, extension);
+    const bool is_all_broken = is_wholly_broken(process, extension, &groups);
     LIST_EACH (item, &groups) {
         const Group *group = *item;
         const Module *module = group->nearest;
         if (!group->result.failed)
             continue;
-        const bool is_main =
-            is_all_broken || module->is_core || is_imported_with_package(facts, extension, module);
-        if (!is_sure_to_fail(facts, &group->result) ||
-            !(is_main || is_for_other_build(facts, extension, &group->result))) {
+        const bool is_other_build = is_for_other_build(facts, extension, &group->result);
+        const bool is_excused = is_other_build && !count_missing(&group->result) &&
+                                is_pinned_with_framework(process, extension);
+        const bool is_main = is_all_broken || is_central(facts, extension, module);
+        if (is_excused || !is_sure_to_fail(facts, &group->result) || !(is_main || is_other_build)) {
             LIST_PUSH(process->arena, &outcome->failed_modules,
                       (FailedModule){.path = module->path,
                                      .problem = group->result.problems.items[0],

@@ -32,6 +32,15 @@ static bool lies_beside_nvidias(const RecordedFileList *files, const RecordedFil
     return false;
 }
 
+/* A wheel of nothing but plug-ins for another package, as OpenMM has them for CUDA. */
+static bool holds_only_plugins(const RecordedFileList *files)
+{
+    LIST_EACH (file, files)
+        if (!strstr(file->relative_path, "/plugins/"))
+            return false;
+    return true;
+}
+
 /* What Python code opens, as opposed to what a package bundles for its modules' sake. */
 static bool is_module(const Python *python, const RecordedFileList *files, const RecordedFile *file)
 {
@@ -41,6 +50,8 @@ static bool is_module(const Python *python, const RecordedFileList *files, const
     if (strstr(name, ".cpython-"))
         return !python->extension_suffix || str_ends(name, python->extension_suffix);
     if (str_ends(name, ".abi3.so") || !str_starts(name, "lib"))
+        return true;
+    if (holds_only_plugins(files))
         return true;
     return !strstr(file->relative_path, ".libs/") && !str_starts(file->relative_path, "nvidia/") &&
            !lies_beside_nvidias(files, file);
@@ -209,7 +220,10 @@ const Framework *extension_framework(const PackageSet *packages, const Consumer 
         needed = framework_needed_by(facts, facts_elf(facts, modules->items[i].path));
     const StringList required = package_set_dependencies(packages, extension->package, NO_EXTRA);
     FRAMEWORK_EACH (framework, facts)
-        if (!needed && (*framework)->interface && strings_contain(&required, (*framework)->name))
+        if (!needed && (*framework)->interface &&
+            (strings_contain(&required, (*framework)->name) ||
+             (package_set_find(packages, (*framework)->name) &&
+              modules_is_imported(facts, extension, (*framework)->name))))
             needed = *framework;
     return needed;
 }

@@ -4,6 +4,7 @@
 #include "cudacheck/frameworks/extensions.h"
 #include "cudacheck/linker/elf_symbols.h"
 #include "cudacheck/scan/cuda_signs.h"
+#include "cudacheck/scan/imports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -144,11 +145,9 @@ static void learn_cuda(ModuleFinder *finder, Consumer *extension)
         const Module *other = map_get(&by_group, module->group);
         if (other && !version_agrees(modules_use_of(finder, other->path).cuda,
                                      modules_use_of(finder, module->path).cuda, VERSION_MAJOR))
-            extension->has_builds_for_several_cudas = true;
+            return;
         map_put(finder->facts->arena, &by_group, module->group, module);
     }
-    if (extension->has_builds_for_several_cudas)
-        return;
     LIST_EACH (module, &extension->modules)
         consumer_learn_from_needs(extension, facts_elf(finder->facts, module->path));
     LIST_EACH (module, &extension->modules) {
@@ -193,4 +192,14 @@ void modules_describe(ModuleFinder *finder, const RecordedFileList *files, Consu
     extension->is_gpu_optional = names_cuda && !needs_cuda;
     if (needs_cuda)
         learn_cuda(finder, extension);
+}
+
+bool modules_is_imported(Facts *facts, const Consumer *extension, const char *name)
+{
+    const Module *any = extension->modules.items;
+    if (!extension->modules.count || extension->package->kind != PACKAGE_PIP)
+        return false;
+    const char *root =
+        str_slice(facts->arena, any->path, strlen(any->path) - strlen(any->relative_path));
+    return map_get(imports_unconditional(facts, root, extension->name), name) != NULL;
 }

@@ -104,7 +104,9 @@ static void load_nvrtc_builtins(Process *process, const Load *nvrtc)
         return;
     const char *name =
         str_format(process->arena, "libnvrtc-builtins.so.%d.%d", version.part[0], version.part[1]);
-    if (nvrtc->is_optional)
+    /* auditwheel renames the builtins out of NVRTC's reach, so such a copy never compiles. Packages
+     * that ship one work without it, and no install would mend it. */
+    if (nvrtc->is_optional || !str_starts(path_name(caller->path), "libnvrtc.so"))
         process_try(process, caller, name, LINK_LAZY);
     else
         process_require(process, caller, name, LINK_LAZY);

@@ -1,8 +1,7 @@
 #include "cudacheck/model/shipped.h"
 
+#include "cudacheck/base/path.h"
 #include "cudacheck/packages/record.h"
-
-#include <string.h>
 
 /* A preload also beats the copy of an NVIDIA library that the machine would have supplied. */
 static bool wants_preload(const LinkRequest *request)
@@ -26,7 +25,8 @@ static const char *find_preload(const Process *process, const Package *package, 
     if (path || nvidia_library_of_file(name))
         return path;
     path = record_find_anywhere(packages, name);
-    return path && !strstr(path, ".libs/") ? path : NULL;
+    const bool is_private = path && str_ends(path_folder(process->arena, path), ".libs");
+    return is_private ? NULL : path;
 }
 
 /* Adds to `preloads` what the new objects of `result` lack. Returns whether there was any. */

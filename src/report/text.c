@@ -43,12 +43,14 @@ static bool is_healthy_extension(const Analysis *analysis, const Consumer *consu
     return consumer->is_extension && analysis_status(analysis, consumer) == STATUS_OK;
 }
 
+/* A side package gets no tick, since its faults are only notes. */
 static void put_healthy_extensions(Page *page, const Analysis *analysis)
 {
     Arena *arena = page->arena;
     StringList names = {0};
     LIST_EACH (outcome, &analysis->outcomes)
-        if (is_healthy_extension(analysis, (*outcome)->consumer))
+        if (is_healthy_extension(analysis, (*outcome)->consumer) &&
+            !(*outcome)->consumer->is_side_package)
             LIST_PUSH(arena, &names, (*outcome)->consumer->name);
     if (!names.count)
         return;

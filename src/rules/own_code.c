@@ -82,6 +82,18 @@ static GpuFit fit_of_group(const Judge *judge, const char *group, const Gpu *gpu
     return best;
 }
 
+/* As _C_cutlass_90a.so does for _C.so, on the GPU that it is built for. */
+static bool has_running_sibling(const Judge *judge, const GpuModule *core, const Gpu *gpu)
+{
+    const char *stem =
+        str_format(judge->arena, "%s_", str_until(judge->arena, path_name(core->path), "."));
+    LIST_EACH (module, &judge->outcome->gpu_code->modules)
+        if (str_starts(path_name(module->path), stem) &&
+            fit_of_group(judge, module->group, gpu).fit > FIT_THROUGH_PTX)
+            return true;
+    return false;
+}
+
 /* The core module decides if it does not run. Otherwise the failure that is easiest to mend is
  * shown, or if there is none, the best module. */
 static CodeVerdict judge_code(const Judge *judge, const Gpu *gpu)
@@ -91,7 +103,7 @@ static CodeVerdict judge_code(const Judge *judge, const Gpu *gpu)
     LIST_EACH (module, &judge->outcome->gpu_code->modules) {
         const CodeVerdict each = {.module = module, .fit = fit_of_group(judge, module->group, gpu)};
         CodeVerdict *kept = each.fit.fit >= FIT_THROUGH_PTX ? &running : &failing;
-        if (kept == &failing && module->is_core)
+        if (kept == &failing && module->is_core && !has_running_sibling(judge, module, gpu))
             return each;
         if (!kept->module || each.fit.fit > kept->fit.fit)
             *kept = each;

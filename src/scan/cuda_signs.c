@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define GPU_CODE ".nv_fatbin"
-#define CONSTANTS ".rodata"
 
 enum {
     FIRST_FEW = 4,
@@ -34,12 +33,8 @@ FatbinList cuda_signs_first_gpu_code(Arena *arena, const ElfFile *file)
     return fatbin_read(arena, elf_file_section(file, GPU_CODE), FIRST_FEW);
 }
 
-/* The short string constants that begin with `start`. The linker may have merged one into the end
- * of a longer one, so what comes before it does not matter. */
-static StringList constants_starting(Arena *arena, const ElfFile *file, const char *start)
+static void add_strings(Arena *arena, FileBytes section, const char *start, StringList *found)
 {
-    StringList found = {0};
-    const FileBytes section = elf_file_section(file, CONSTANTS);
     for (size_t offset = 0; offset < section.size; offset += PIECE_BYTES) {
         const size_t left = section.size - offset;
         const FileBytes piece = {
@@ -49,9 +44,19 @@ static StringList constants_starting(Arena *arena, const ElfFile *file, const ch
         for (const char *at = piece.bytes;
              (at = memmem(at, (size_t)(end - at), start, strlen(start))); at++)
             if (memchr(at, '\0', end - at < LONGEST_NAME ? (size_t)(end - at) : LONGEST_NAME))
-                LIST_PUSH(arena, &found, str_copy(arena, at));
+                LIST_PUSH(arena, found, str_copy(arena, at));
         file_release_pages(piece);
     }
+}
+
+/* The short string constants that begin with `start`. The linker may have merged one into the end
+ * of a longer one, so what comes before it does not matter. */
+static StringList constants_starting(Arena *arena, const ElfFile *file, const char *start)
+{
+    static const char *const sections[] = {".rodata", ".rodata.str1.1" /* as mold keeps them */};
+    StringList found = {0};
+    ARRAY_EACH (name, sections)
+        add_strings(arena, elf_file_section(file, *name), start, &found);
     return found;
 }
 

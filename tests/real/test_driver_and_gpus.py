@@ -16,7 +16,6 @@ CATALOGUE.update(
         "driver-files": CondaEnvironment(
             "cuda-compat-impl=575.57.08 cuda-driver-dev_linux-64=12.1", cuda="12.9"
         ),
-        "nvcc-12.9": CondaEnvironment("cuda-nvcc-impl=12.9 cuda-cuobjdump=12.9", cuda="12.9"),
     }
 )
 

@@ -36,3 +36,6 @@ void modules_describe(ModuleFinder *finder, const RecordedFileList *files, Consu
 
 /* The package that says which CUDA a conda prefix is for; NULL if it has no CUDA. */
 const Package *modules_conda_cuda(Facts *facts, const char *prefix);
+
+/* Whether importing the extension surely imports the module with this dotted name. */
+bool modules_is_imported(Facts *facts, const Consumer *extension, const char *name);

@@ -74,9 +74,9 @@ struct Consumer {
     bool is_extension;       /* no table knows it: it was found through its package's record */
     ModuleList modules;      /* of an extension */
     bool is_side_package;    /* it only came along in another package's distribution */
-    bool has_builds_for_several_cudas; /* so `cuda` is unknown */
-    bool is_gpu_optional;              /* it uses CUDA only if it finds it */
-    bool is_incidental; /* nothing shows that it is meant for the GPU: judged only if named */
+
+    bool is_gpu_optional; /* it uses CUDA only if it finds it */
+    bool is_incidental;   /* nothing shows that it is meant for the GPU: judged only if named */
     /* How the program could load NVIDIA's wheels for it without our seeing that; or NULL. */
     const char *preload_advice;
 };

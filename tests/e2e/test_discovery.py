@@ -1,0 +1,205 @@
+"""Finding the users of CUDA that no table knows, and telling which of their modules matter."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from kit import Library, Program, component, cudnn, gpu_code, tensorflow, torch
+from kit.consumers import cupy, extension, module, pure_package, torch_module
+from kit.package import Distribution
+from kit.torch import NEW_ABI_SYMBOL
+
+A100 = ("--driver=570", "--gpu=A100")
+H100 = ("--driver=570", "--gpu=H100")
+SM_80_ONLY = module(source=gpu_code("sm_80"))
+OPENS_CUBLAS = module(
+    source='void *dlopen(const char *, int);\nvoid *f(void) { return dlopen("libcublas.so.12", 1); }'
+)
+FOR_CUDA_13 = torch_module(runtime="libcudart.so.13")
+
+
+def standalone(name, modules):
+    return extension(name, modules, requires=())
+
+
+class TestSignsOfCuda:
+    def test_a_static_runtime_is_dated_by_its_ptx(self, world):
+        library = module(source=gpu_code("sm_80 compute_80", ptx=(9, 0)))
+        world.venv().install(standalone("warp", {"bin/warp.so": library}))
+        world.check(*A100).only_problem("driver-too-old", "error")
+        assert world.check("--driver=580", "--gpu=A100").statuses == {"warp": "ok"}
+        assert world.check().is_quiet
+
+    def test_code_of_an_unknown_cuda_gets_no_tick(self, world):
+        world.venv().install(standalone("boost", {"libboost.so": SM_80_ONLY}))
+        assert world.check(*A100).statuses == {"boost": "unknown"}
+
+    def test_a_library_that_is_opened_by_name_is_judged_only_if_it_is_there(self, world):
+        world.venv().install(standalone("trees", {"_native.so": OPENS_CUBLAS}))
+        assert world.check()["findings"] == []
+        assert world.check(*A100).is_quiet
+        world.on_library_path(component("cublas", "12.4"))
+        world.check("--driver=470", "--gpu=A100").only_problem("driver-too-old", "warning")
+
+    def test_a_wheel_of_plugins(self, world):
+        plugin = {"Sim.libs/lib/plugins/libSimCUDA.so": SM_80_ONLY}
+        world.venv().install(Distribution("sim-cuda-12", "1.0", plugin))
+        world.check(*H100).only_problem("gpu-unsupported", "error")
+
+    def test_a_wheel_tagged_none_any(self, world):
+        venv = world.venv().install(standalone("ops", {"_C.so": SM_80_ONLY}))
+        world.write(venv.site / "ops-1.0.dist-info/WHEEL", "Tag: py3-none-any\n")
+        world.check(*H100).only_problem("gpu-unsupported", "error")
+
+    @pytest.mark.parametrize("folder", ["/src/ops", "/src/my ops"])
+    def test_an_editable_install(self, world, folder):
+        origin = {"url": f"file://{folder}".replace(" ", "%20"), "dir_info": {"editable": True}}
+        files = {"ops.pth": f"{folder}\n", "ops-1.0.dist-info/direct_url.json": json.dumps(origin)}
+        world.venv().install(Distribution("ops", "1.0", files))
+        world.write(f"{folder}/ops/__init__.py", "")
+        world.write(f"{folder}/ops/_C.so", SM_80_ONLY)
+        world.check(*H100).only_problem("gpu-unsupported", "error")
+
+    def test_a_program_in_a_conda_prefix_without_python(self, world):
+        source = gpu_code("compute_80", ptx=(8, 8)) + "int main(void) { return 0; }"
+        world.write("/opt/env/bin/chat", Program("chat", source))
+        for name, depends, files in [
+            ("cuda-version", [], []),
+            ("chat.cpp", ["cuda-version >=12.9"], ["bin/chat"]),
+        ]:
+            record = {"name": name, "version": "12.9", "depends": depends, "files": files}
+            world.write(f"/opt/env/conda-meta/{name}-12.9-h0_0.json", json.dumps(record, indent=2))
+        world.variables["CONDA_PREFIX"] = "/opt/env"
+        finding = world.check(*A100).only_problem("ptx-too-new", "error")
+        assert finding["consumers"] == ["chat.cpp"]
+
+        world.prepend("PATH", "/opt/env/bin")
+        assert world.check(*A100, "chat").only_problem("ptx-too-new", "error").paths() == [
+            "/opt/env/bin/chat"
+        ]
+
+
+class TestWhichModulesMatter:
+    @pytest.fixture
+    def venv(self, world):
+        return world.venv().install(torch("2.5.1"))
+
+    def test_a_plain_module_does_not_excuse_those_for_cuda(self, world, venv):
+        modules = {
+            "sm90/ops.so": FOR_CUDA_13,
+            "sm100/ops.so": FOR_CUDA_13,
+            "plain.so": torch_module(runtime=None),
+        }
+        venv.install(extension("kernels", modules))
+        assert "libcudart.so.13" in world.check().only_problem("library-missing", "error").text
+
+    def test_one_build_for_each_cuda(self, world, venv):
+        venv.install(extension("ops", {"cu12/_C.so": torch_module(), "cu13/_C.so": FOR_CUDA_13}))
+        assert world.check(*A100)["findings"] == []
+
+    def test_one_build_for_each_architecture(self, world, venv):
+        builds = {f"sm{x}/_C.so": module(source=gpu_code(f"sm_{x}")) for x in (80, 90)}
+        venv.install(extension("ops", builds))
+        assert world.check(*H100)["findings"] == []
+        world.check("--driver=570", "--gpu=T4").only_problem("gpu-unsupported", "error")
+
+    @pytest.mark.parametrize(("other", "errors"), [("_C_hopper.so", 0), ("_attention.so", 1)])
+    def test_the_core_module_must_run_unless_it_has_a_sibling(self, world, venv, other, errors):
+        venv.install(
+            extension("ops", {"_C.so": SM_80_ONLY, other: module(source=gpu_code("sm_90"))})
+        )
+        assert len(world.check(*H100).problems) == errors
+
+    def test_a_module_that_the_import_needs(self, world, venv):
+        package = extension(
+            "video", {"a.so": torch_module(), "b.so": module(needs=("libnppc.so.12",))}
+        )
+        venv.install(package)
+        assert world.check(*A100).is_quiet
+        package.files["video/__init__.py"] += "from .b import decode\n"
+        venv.install(package)
+        world.check(*A100).only_problem("library-missing", "error")
+
+    def test_a_side_package_gets_a_note_and_no_tick(self, world, venv):
+        files = {"nixl/__init__.py": "", "ep/__init__.py": "", "ep/_C.so": SM_80_ONLY}
+        venv.install(Distribution("nixl", "1.0", files, ["torch"]))
+        report = world.check(*H100)
+        assert (report.problems, report.notes) == ([], ["gpu-unsupported"])
+        assert "✓ extension" not in world.cudacheck(*H100).stdout
+        world.check(*H100, "--import=ep").only_problem("gpu-unsupported", "error")
+
+    def test_wheels_that_a_maker_pins_together(self, world, venv):
+        venv.install(extension("quant", {"_C.so": torch_module(NEW_ABI_SYMBOL)}))
+        server = pure_package("server")
+        venv.install(replace(server, requires=["quant==1.0", "torch==2.5.1"]))
+        report = world.check()
+        assert (report.problems, report.statuses["quant"]) == ([], "unknown")
+        venv.install(replace(server, requires=["quant==1.0", "torch>=2"]))
+        world.check().only_problem("symbol-missing", "error")
+
+    def test_torch_is_imported_though_not_declared(self, world, venv):
+        saver = {"hook.so": module(needs=("libcudart.so.12",))}
+        venv.install(extension("saver", saver, requires=(), imports=["torch"]))
+        assert world.check(*A100).is_quiet
+
+
+class TestImportThroughDependencies:
+    def test_a_required_framework(self, world):
+        app = replace(pure_package("app"), requires=["layers"])
+        world.venv().install(
+            torch("2.5.1"), app, replace(pure_package("layers"), requires=["torch"])
+        )
+        assert world.check("--import=app").statuses == {"torch": "ok"}
+
+    def test_an_extra_counts_if_the_source_mentions_it(self, world):
+        requires = ['torch; extra == "torch"', 'tensorflow; extra == "tf"']
+        files = {"models/__init__.py": "if is_torch_available():\n    pass\n"}
+        packages = (
+            torch("2.5.1"),
+            tensorflow("2.18.0"),
+            Distribution("models", "1", files, requires),
+        )
+        world.venv().install(*packages)
+        assert list(world.check("--import=models").statuses) == ["torch"]
+
+
+class TestNoTickForWhatWasNotChecked:
+    def test_tensorflow_without_cuda_config(self, world):
+        package = tensorflow("2.18.0")
+        files = {path: x for path, x in package.files.items() if "cuda_config.h" not in path}
+        world.venv().install(replace(package, files=files))
+        assert world.check().statuses == {"tensorflow": "unknown"}
+        world.check(*A100).only_problem("not-checked", "warning")
+
+    def test_cupy_for_a_cuda_that_no_table_has(self, world):
+        files = {
+            "cupy/__init__.py": "",
+            "cupy/.data/_wheel.json": '{"cuda": "15.x", "packaging": "pip"}',
+        }
+        world.venv().install(replace(cupy("14.0.0"), name="cupy-cuda15x", files=files))
+        assert world.check().statuses["cupy"] != "ok"
+
+    def test_a_declared_machine_with_nothing_to_judge(self, world):
+        world.venv().install(pure_package("plain"))
+        assert world.check().is_quiet
+        world.check(*A100).only_problem("not-checked", "warning")
+
+    def test_a_gpu_that_is_reached_only_through_ptx(self, world):
+        world.venv().install(standalone("ops", {"_C.so": module(source=gpu_code("compute_80"))}))
+        report = world.check(*H100)
+        assert report.is_quiet
+        assert "only PTX" in report.finding("gpu-unsupported")["summary"]
+
+
+@pytest.mark.parametrize("part", ["engines_tensor_ir", "of_the_future"])
+def test_a_part_that_cudnn_names_and_only_another_release_has(world, part):
+    own, newer = cudnn("9.20.0.48"), cudnn("9.22.0.52")
+    front, graph, *others = own.libraries
+    graph = graph.but(source=graph.source + f'const char part[] = "libcudnn_{part}.so";')
+    world.venv().install(torch("2.8.0"), replace(own, libraries=(front, graph, *others)))
+    assert world.check(*A100).is_quiet
+    world.in_ld_cache(
+        replace(newer, libraries=(*newer.libraries, Library(f"libcudnn_{part}.so.9")))
+    )
+    assert part in world.check(*A100).finding("family-mixed").text
