@@ -67,7 +67,9 @@ static bool is_among_modules(const Consumer *extension, const char *path)
 static bool has_only_plugins(Process *process, const Consumer *extension)
 {
     const Package *package = extension->package;
-    if (package->kind == PACKAGE_CONDA)
+    if (package->kind == PACKAGE_CONDA ||
+        (extension->extends &&
+         modules_is_imported(process->facts, extension, extension->extends->name)))
         return false;
     StringList names = package_set_dependencies(
         python_packages(process->facts, process->scenario->python), package, NO_EXTRA);

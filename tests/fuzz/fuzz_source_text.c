@@ -1,8 +1,10 @@
-/* Values in Python source and C headers, and the escapes that every outside string goes through. */
+/* Python source and C headers, and the escapes that every outside string goes through. */
 #include "fuzz.h"
 
 #include "cudacheck/base/escape.h"
+#include "cudacheck/base/path.h"
 #include "cudacheck/nvidia/gpu_targets.h"
+#include "cudacheck/scan/imports.h"
 #include "cudacheck/scan/source_text.h"
 
 #include <string.h>
@@ -33,4 +35,9 @@ void fuzz_one(Arena *arena, FileBytes input)
             gpu_target_runs_on(&target, version_parse("9.0"));
     }
     check_escapes(arena, source);
+
+    const char *root = path_grandparent(arena, fuzz_file(arena, "site/ops/__init__.py"));
+    const Map *imported =
+        imports_unconditional(facts_create(arena, NULL, PROBE_NONE, 1), root, "ops");
+    FUZZ_REQUIRE(map_get(imported, "ops"));
 }

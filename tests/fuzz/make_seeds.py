@@ -76,6 +76,7 @@ def source_text():
     return [
         "__version__ = '2.5.1+cu124'  # a\ncuda: Optional[str] = None\n"
         'def f():\n    """b"""\n    return ["sm_90a", "compute_120"]\n',
+        'import a.b as c, d\nfrom .. import (e,  # f\n  g)\n"""\nfrom . import *\n"""\n',
         "info = [('cuda', '12.4'), {\"cuda\", 12}]\n",
         "#define CUDA_VERSION 12040\n#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 1\n"
         "#define CUDNN_PATCHLEVEL 0 /* é \x1b[1m \U0001f600 */\n",
