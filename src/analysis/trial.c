@@ -11,12 +11,7 @@ static void inspect_outcome(Facts *facts, const Scenario *scenario, const Machin
                             Outcome *outcome)
 {
     outcome->audit = package_audit_run(facts, scenario, outcome);
-    const Consumer *consumer = outcome->consumer;
-    if (consumer->build == BUILD_CUDA && consumer->framework->find_compilers) {
-        Compilers *compilers = ARENA_NEW(facts->arena, Compilers);
-        consumer->framework->find_compilers(facts, scenario, consumer, compilers);
-        outcome->compilers = compilers;
-    }
+    outcome->compilers = compilers_find(facts, scenario, machine, outcome);
 
     const Load *libcuda = outcome_find(outcome, "cuda");
     if (!libcuda)

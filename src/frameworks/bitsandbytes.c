@@ -47,12 +47,8 @@ static const char *find_binary(Arena *arena, const Variables *variables, const C
 
 static void describe(Facts *facts, const Scenario *scenario, Consumer *bnb)
 {
-    bnb->extends = consumer_find(facts, scenario, "torch");
-    if (!bnb->extends || bnb->extends->build == BUILD_UNKNOWN) {
-        consumer_give_up(bnb, "is installed without a usable torch");
+    if (!torch_extend(facts, scenario, bnb))
         return;
-    }
-    bnb->build = bnb->extends->build;
     const char *binary = find_binary(facts->arena, &scenario->variables, bnb);
     if (!binary || !file_is_regular(binary))
         return;

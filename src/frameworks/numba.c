@@ -1,23 +1,130 @@
+/* Numba compiles for the GPU with NVVM. Its built-in target leaves the PTX to the driver; the
+ * package numba-cuda, which replaces that target, has nvJitLink finish it.
+ * https://github.com/numba/numba/blob/main/numba/cuda/cuda_paths.py
+ * https://github.com/NVIDIA/numba-cuda */
 #include "cudacheck/base/path.h"
-#include "cudacheck/inspect/compilers.h"
-#include "cudacheck/model/process.h"
+#include "cudacheck/frameworks/pathfinder.h"
+#include "cudacheck/nvidia/drivers.h"
+#include "cudacheck/scan/driver_file.h"
+#include "cudacheck/scan/tools.h"
+
+#define NVVM_FILES "libnvvm.so*"
+
+/* Which GPU target is installed, and what its release does. */
+typedef struct {
+    Facts *facts;
+    const Scenario *scenario;
+    bool is_separate;     /* numba-cuda */
+    bool uses_bindings;   /* cuda-bindings opens the driver, NVRTC and nvJitLink */
+    bool uses_pathfinder; /* for NVVM too */
+} Target;
+
+static Target find_target(Facts *facts, const Scenario *scenario)
+{
+    Arena *arena = facts->arena;
+    Consumer separate = {.path = python_find_package(arena, scenario->python, "numba_cuda")};
+    Target target = {.facts = facts, .scenario = scenario, .is_separate = separate.path != NULL};
+    if (!separate.path)
+        return target;
+    consumer_find_package(facts, &separate, "numba-cuda");
+    target.uses_bindings =
+        !separate.version || version_at_least(version_parse(separate.version), "0.16");
+    target.uses_pathfinder = str_after(consumer_read(arena, &separate, "numba/cuda/cuda_paths.py"),
+                                       "load_nvidia_dynamic_lib") != NULL;
+    return target;
+}
+
+/* The first of them that is set or exists ends the search, whatever it holds. */
+static Tool find_toolkit(const Target *target)
+{
+    const char *variable = compilers_toolkit_variable(&target->scenario->variables);
+    if (variable)
+        return (Tool){.path = variables_get(&target->scenario->variables, variable),
+                      .found_by = variable};
+    return (Tool){.path = file_is_folder(DEFAULT_TOOLKIT) ? DEFAULT_TOOLKIT : NULL,
+                  .found_by = "its default place"};
+}
+
+/* conda's, a wheel's or the toolkit's. Only numba-cuda knows of wheels. */
+static Tool find_file(const Target *target, const char *in_conda, const char *in_wheels,
+                      const char *in_toolkit)
+{
+    Arena *arena = target->facts->arena;
+    const Python *python = target->scenario->python;
+    Tool found =
+        compilers_first_below(arena, python->conda_prefix, in_conda, "its conda environment");
+    LIST_EACH (site, &python->module_path)
+        if (!found.path && target->is_separate)
+            found = compilers_first_below(arena, *site, in_wheels, "its search of pip's packages");
+    const Tool toolkit = find_toolkit(target);
+    return found.path ? found
+                      : compilers_first_below(arena, toolkit.path, in_toolkit, toolkit.found_by);
+}
+
+static Tool search_nvvm(const Target *target)
+{
+    const Tool nvvm =
+        find_file(target, "lib/" NVVM_FILES " nvvm/lib64/" NVVM_FILES,
+                  "nvidia/cuda_nvcc/nvvm/lib64/" NVVM_FILES " nvidia/cu[0-9]*/lib/" NVVM_FILES,
+                  "nvvm/lib64/" NVVM_FILES);
+    if (nvvm.path)
+        return nvvm;
+    return (Tool){.path = compilers_find_library(target->facts, target->scenario, "libnvvm.so")};
+}
+
+static Tool find_nvvm(const Target *target)
+{
+    Tool nvvm = target->uses_pathfinder ? pathfinder_find_nvvm(target->facts, target->scenario)
+                                        : search_nvvm(target);
+    if (nvvm.path)
+        nvvm.version = tool_nvvm_version(target->facts, nvvm.path);
+    return nvvm;
+}
+
+/* A Linux driver package in WSL brings a libcuda.so, which only Numba asks for. So nothing else in
+ * the report would show it. */
+static bool gets_linux_driver_in_wsl(Facts *facts, const Scenario *scenario)
+{
+    const Machine machine = machine_inspect(facts->arena, scenario);
+    const LibraryCopy *copy = machine.is_wsl && machine.has_gpu
+                                  ? process_plain_load(facts, scenario, "libcuda.so")
+                                  : NULL;
+    return copy && version_known(copy->version) && driver_file_kind(copy) == DRIVER_ORDINARY;
+}
+
+/* Whether conda has installed NVVM, and for nothing else that we know. */
+static bool has_own_nvvm(const Target *target, const Consumer *numba)
+{
+    Arena *arena = target->facts->arena;
+    const Python *python = target->scenario->python;
+    if (!compilers_first_below(arena, python->conda_prefix,
+                               "lib/" NVVM_FILES " nvvm/lib64/" NVVM_FILES, NULL)
+             .path)
+        return false;
+    FRAMEWORK_EACH (other, target->facts)
+        if (*other != numba->framework && python_find_package(arena, python, (*other)->name))
+            return false;
+    return true;
+}
 
 static void describe(Facts *facts, const Scenario *scenario, Consumer *numba)
 {
-    /* Most people have it for the CPU. Its GPU half has become a package of its own. */
-    numba->is_incidental = !python_find_package(facts->arena, scenario->python, "numba_cuda");
+    const Target target = find_target(facts, scenario);
+    /* Most people have it for the CPU. */
+    numba->is_incidental = !target.is_separate && !has_own_nvvm(&target, numba) &&
+                           !gets_linux_driver_in_wsl(facts, scenario);
+    if (!target.uses_bindings)
+        return;
+    numba->cuda = version_cut(find_nvvm(&target).version, VERSION_MAJOR);
+    if (version_known(numba->cuda))
+        numba->built_for_source = "its NVVM";
 }
 
-/* Its built-in target tries the unversioned name first, which is the one that toolkits give their
- * stub. numba-cuda goes through cuda-bindings, which asks for the usual name. */
-static void use(Process *process, const Consumer *numba)
+/* It tries the unversioned name first, which is the one that toolkits give their stub. */
+static void open_driver(Process *process, const Target *target)
 {
     const Variables *variables = &process->scenario->variables;
-    if (!numba->is_incidental) {
-        process_require(process, NULL, "libcuda.so.1", LINK_NOW);
-        return;
-    }
-    if (variables_has(variables, "NUMBA_CUDA_DRIVER")) {
+    if (!target->is_separate && variables_has(variables, "NUMBA_CUDA_DRIVER")) {
         /* It is a path even without a slash. */
         const char *chosen = variables_get(variables, "NUMBA_CUDA_DRIVER");
         process_require(process, NULL,
@@ -25,59 +132,173 @@ static void use(Process *process, const Consumer *numba)
                         LINK_NOW);
         return;
     }
-    const bool opens = process_would_find(process, process->map.search.program, "libcuda.so");
-    process_require(process, NULL, opens ? "libcuda.so" : "libcuda.so.1", LINK_NOW);
+    const bool opens = !target->uses_bindings &&
+                       process_would_find(process, process->map.search.program, "libcuda.so");
+    process_require(process, NULL, opens ? "libcuda.so" : LIBCUDA, LINK_NOW);
 }
 
-static bool has_file(Arena *arena, const char *folder, const char *pattern)
+static void use(Process *process, const Consumer *numba)
 {
-    return folder && file_glob_first(arena, folder, pattern);
+    static const char *const libraries[] = {"nvrtc", "nvJitLink"};
+    (void)numba;
+    const Target target = find_target(process->facts, process->scenario);
+    open_driver(process, &target);
+    ARRAY_EACH (library, libraries) {
+        const char *name = target.uses_bindings ? pathfinder_locate(process, *library) : NULL;
+        if (name)
+            process_require(process, NULL, name, LINK_GLOBAL);
+    }
 }
 
-static bool has_wheel_file(Arena *arena, const Python *python, const char *pattern)
+/* Installing NVVM is of use only where it is searched: conda's always, and a wheel by numba-cuda.
+ */
+static const char *package_with_nvvm(const Compilers *compilers, bool is_from_conda)
 {
-    LIST_EACH (site, &python->module_path)
-        if (has_file(arena, *site, pattern))
-            return true;
-    return false;
+    const Consumer *numba = compilers->outcome->consumer;
+    if (is_from_conda)
+        return "numba-cuda";
+    /* CUDA 12 runs on the most drivers and GPUs. */
+    return str_format(compilers->facts->arena, "numba-cuda[cu%d]",
+                      version_known(numba->cuda) ? numba->cuda.part[0] : 12);
 }
 
-/* As numba/cuda/cuda_paths.py: conda's, or else the toolkit's. Only numba-cuda knows of wheels. */
+static ToolNeed *need_nvvm(Compilers *compilers, Toolchain *chain, const Target *target)
+{
+    Arena *arena = compilers->facts->arena;
+    const Consumer *numba = compilers->outcome->consumer;
+    ToolNeed *nvvm = compilers_need(
+        compilers, chain,
+        (ToolNeed){.name = "NVVM",
+                   .kind = TOOL_LIBRARY,
+                   .output = OUTPUT_PTX,
+                   .tool = find_nvvm(target),
+                   .unknown_gpu.text = "libnvvm : error: -arch=[...] is an unsupported option",
+                   .missing.text = target->uses_pathfinder ? "Failure finding \"libnvvm.so"
+                                                           : "libNVVM cannot be found",
+                   .missing.message = "numba-no-compiler"});
+    LIST_EACH (toolkit, &compilers->facts->toolkits) {
+        Tool other = compilers_first_below(arena, (*toolkit)->path, "nvvm/lib64/" NVVM_FILES, NULL);
+        other.version = version_cut((*toolkit)->version, VERSION_MINOR);
+        other.choice = (VariableChange){.name = "CUDA_HOME", .value = (*toolkit)->path};
+        /* The variable does not outrank the environment's own. */
+        if (other.path &&
+            !(nvvm->tool.path && path_below(nvvm->tool.path, compilers->scenario->python->prefix)))
+            LIST_PUSH(arena, &nvvm->others, other);
+    }
+    const Version release = version_parse(numba->version);
+    if (!target->is_separate && version_known(release) && !version_at_least(release, "0.57"))
+        LIST_PUSH(arena, &nvvm->limits,
+                  (ToolLimit){.below = version_of_major(12),
+                              .problem = "which no longer reads this Numba's IR",
+                              .symptom.text = "NVVM_ERROR_IR_VERSION_MISMATCH"});
+    return nvvm;
+}
+
+/* With nvJitLink, the driver gets a cubin, and it is nvJitLink that must read NVVM's output. */
+static void need_linker(Compilers *compilers, Toolchain *chain, ToolNeed *nvvm)
+{
+    Arena *arena = compilers->facts->arena;
+    const Tool tool = compilers_loaded_tool(compilers, "nvJitLink");
+    if (!tool.path)
+        return;
+    nvvm->output = OUTPUT_NONE;
+    ToolNeed *linker =
+        compilers_need(compilers, chain,
+                       (ToolNeed){.name = "nvJitLink",
+                                  .kind = TOOL_LIBRARY,
+                                  .output = OUTPUT_CUBIN,
+                                  .tool = tool,
+                                  .unknown_gpu.text = "nvJitLinkError: ERROR_UNRECOGNIZED_OPTION"});
+    const Version lowest = driver_cuda_for_ptx(driver_newest_ptx(nvvm->tool.version));
+    if (!version_known(lowest))
+        return;
+    const char *release = version_text(arena, nvvm->tool.version);
+    LIST_PUSH(
+        arena, &linker->limits,
+        (ToolLimit){.lowest = lowest,
+                    .problem = str_format(arena, "which cannot read what NVVM %s writes", release),
+                    .symptom = {.text = "nvJitLinkError: [...] Unsupported .version",
+                                .message = "ptxas-too-old"}});
+    linker->advice.summary = str_format(
+        arena, "install nvJitLink and NVVM of one CUDA release that knows the GPU; NVVM is %s",
+        release);
+}
+
+/* Adds the need if the library is absent. Where it loads, the rules for libraries judge it. */
+static void need_library(Compilers *compilers, Toolchain *chain, const char *name, Tool tool,
+                         const char *symptom)
+{
+    if (!tool.path)
+        compilers_need(compilers, chain,
+                       (ToolNeed){.name = name, .kind = TOOL_LIBRARY, .missing.text = symptom});
+}
+
 static void find_compilers(Facts *facts, const Scenario *scenario, const Consumer *numba,
                            Compilers *compilers)
 {
     Arena *arena = facts->arena;
-    const Python *python = scenario->python;
-    const char *conda = python->conda_prefix;
-    const char *variable = compilers_toolkit_variable(&scenario->variables);
-    const char *root = variable ? variables_get(&scenario->variables, variable) : DEFAULT_TOOLKIT;
-    const bool has_root = variable || file_is_folder(root);
-    const bool knows_wheels = !numba->is_incidental;
+    const Target target = find_target(facts, scenario);
+    Toolchain *chain = compilers_add_chain(
+        compilers, (Toolchain){.feature = "its GPU kernels", .severity = SEVERITY_WARNING});
+    ToolNeed *nvvm = need_nvvm(compilers, chain, &target);
 
-    const bool has_nvvm =
-        has_file(arena, conda, "lib/libnvvm.so*") ||
-        has_file(arena, conda, "nvvm/lib64/libnvvm.so*") ||
-        has_file(arena, root, "nvvm/lib64/libnvvm.so*") ||
-        has_file(arena, "/usr/lib", "*/libnvvm.so*") ||
-        (knows_wheels && (has_wheel_file(arena, python, "nvidia/*/nvvm/lib64/libnvvm.so*") ||
-                          has_wheel_file(arena, python, "nvidia/*/lib/libnvvm.so*")));
-    const bool has_libdevice =
-        has_file(arena, conda, "lib/libdevice*.bc") ||
-        has_file(arena, conda, "nvvm/libdevice/*.bc") ||
-        has_file(arena, root, "nvvm/libdevice/*.bc") ||
-        (!has_root && has_file(arena, "/usr/lib/nvidia-cuda-toolkit", "libdevice/*.bc")) ||
-        (knows_wheels && has_wheel_file(arena, python, "nvidia/*/nvvm/libdevice/*.bc"));
-    if (has_nvvm && has_libdevice)
-        return;
+    Tool libdevice = find_file(&target, "lib/libdevice*.bc nvvm/libdevice/*.bc",
+                               "nvidia/*/nvvm/libdevice/*.bc", "nvvm/libdevice/*.bc");
+    if (!libdevice.path && !find_toolkit(&target).path)
+        libdevice =
+            compilers_first_below(arena, "/usr/lib/nvidia-cuda-toolkit", "libdevice/*.bc", NULL);
+    compilers_need(compilers, chain,
+                   (ToolNeed){.name = "libdevice",
+                              .kind = TOOL_DATA,
+                              .tool = libdevice,
+                              .missing.text = "Missing libdevice file",
+                              .others = nvvm->others});
 
-    const char *missing = has_nvvm ? "libdevice" : has_libdevice ? "NVVM" : "NVVM and libdevice";
-    Finding *finding = compilers_report_missing(
-        arena, compilers, numba, numba->path,
-        str_format(arena, "cannot compile for the GPU: it will not find %s%s%s", missing,
-                   has_root ? " in " : "", has_root ? root : ""));
-    finding->symptom = has_nvvm ? "Missing libdevice file" : "libNVVM cannot be found";
-    LIST_PUSH(arena, &finding->hints.packages.install,
-              package_is_from_conda(facts, numba->package) ? "numba-cuda" : "numba-cuda[cu12]");
+    if (target.uses_pathfinder) {
+        need_library(compilers, chain, "NVRTC", compilers_loaded_tool(compilers, "nvrtc"),
+                     "Failure finding \"libnvrtc.so");
+    } else if (!target.is_separate && nvvm->tool.path) {
+        /* It asks the runtime which GPUs this CUDA supports. */
+        Tool runtime = find_file(&target, "lib/libcudart.so*", NULL, "lib64/libcudart.so*");
+        if (!runtime.path)
+            runtime.path = compilers_find_library(facts, scenario, "libcudart.so");
+        need_library(compilers, chain, "the CUDA runtime", runtime,
+                     "No supported GPU compute capabilities found");
+    }
+    LIST_EACH (need, &chain->needs)
+        if (!(*need)->tool.path)
+            (*need)->requirement =
+                package_with_nvvm(compilers, package_is_from_conda(facts, numba->package));
+
+    if (target.uses_bindings)
+        need_linker(compilers, chain, nvvm);
+    /* These, too, finish the PTX before the driver sees it. */
+    if (python_find_package(arena, scenario->python, "pynvjitlink") ||
+        python_find_package(arena, scenario->python, "ptxcompiler"))
+        nvvm->output = OUTPUT_NONE;
+}
+
+static OtherBuild other_build(Facts *facts, const Consumer *numba, WantedBuild wanted,
+                              const GpuList *gpus)
+{
+    static const char *const of_cuda_13[] = {"nvidia-nvvm", "nvidia-cuda-nvrtc", "nvidia-nvjitlink",
+                                             "nvidia-cuda-runtime", "nvidia-cuda-cccl"};
+    (void)gpus;
+    Arena *arena = facts->arena;
+    const char *site = path_folder(arena, numba->path);
+    OtherBuild build = {0};
+    /* Another framework may need those wheels. */
+    FRAMEWORK_EACH (other, facts)
+        if (*other != numba->framework && file_is_folder(path_join(arena, site, (*other)->name)))
+            return build;
+    if (wanted.cuda.part[0] != 12)
+        return build;
+    /* Left behind, they would still be found first. */
+    ARRAY_EACH (name, of_cuda_13)
+        if (packages_find(facts, PACKAGE_PIP, site, *name))
+            LIST_PUSH(arena, &build.change.uninstall, *name);
+    LIST_PUSH(arena, &build.change.install, "numba-cuda[cu12]");
+    return build;
 }
 
 const Framework framework_numba = {
@@ -86,8 +307,10 @@ const Framework framework_numba = {
     .describe = describe,
     .use = use,
     .other_distributions = "numba-cuda",
+    .imported_by = "numba_cuda",
     .variables = "NUMBA_CUDA_DRIVER",
     .runs_from_cuda_home = true,
     .is_auxiliary = true,
     .find_compilers = find_compilers,
+    .other_build = other_build,
 };

@@ -16,7 +16,10 @@
     X(ctranslate2) \
     X(tensorrt) \
     X(numba) \
-    X(bitsandbytes)
+    X(bitsandbytes) \
+    X(triton) \
+    X(deepspeed) \
+    X(flashinfer)
 // clang-format on
 
 #define DECLARE(name) extern const Framework framework_##name;

@@ -1,9 +1,9 @@
 #include "cudacheck/frameworks/torch.h"
 
 #include "cudacheck/base/path.h"
+#include "cudacheck/frameworks/triton.h"
 #include "cudacheck/probe/probe.h"
 #include "cudacheck/scan/source_text.h"
-#include "cudacheck/scan/tools.h"
 
 #include <string.h>
 
@@ -124,71 +124,24 @@ static GpuTargetList recorded_targets(Facts *facts, const Consumer *torch)
     return targets;
 }
 
-/* As _find_cuda_home in torch/utils/cpp_extension.py. */
-static Tool find_nvcc(Facts *facts, const Variables *variables)
-{
-    Arena *arena = facts->arena;
-    const char *variable = compilers_toolkit_variable(variables);
-    Tool nvcc = {.path = file_find_program(arena, variables_get(variables, "PATH"), "nvcc"),
-                 .found_by = "PATH"};
-    if (variable)
-        nvcc = (Tool){.path = path_join(arena, variables_get(variables, variable), "bin/nvcc"),
-                      .found_by = variable};
-    else if (!nvcc.path)
-        nvcc = (Tool){.path = DEFAULT_TOOLKIT "/bin/nvcc", .found_by = "its default place"};
-    if (!file_is_executable(nvcc.path))
-        return (Tool){0};
-
-    /* It only ever makes a note, which is not worth a process. */
-    nvcc.version = tool_recorded_version(facts, nvcc.path);
-    if (!version_known(nvcc.version)) {
-        const char *folder = path_folder(arena, file_real_path(arena, nvcc.path));
-        const Toolkit *toolkit = toolkit_at(facts, path_folder(arena, folder));
-        nvcc.version = toolkit ? version_cut(toolkit->version, VERSION_MINOR) : (Version){0};
-    }
-    return nvcc;
-}
-
-static Finding *check_nvcc(Facts *facts, const Consumer *torch, Tool nvcc)
-{
-    Arena *arena = facts->arena;
-    const Version built = version_cut(torch->cuda, VERSION_MINOR);
-    const bool is_refused = !version_agrees(nvcc.version, built, VERSION_MAJOR);
-    const char *found = version_text(arena, version_cut(nvcc.version, VERSION_MINOR));
-    Finding *finding =
-        finding_new(arena, CODE_COMPILER_MISMATCH, SEVERITY_NOTE, nvcc.path,
-                    "torch was built for CUDA %s, and would %s nvcc %s when it builds an extension",
-                    version_text(arena, built), is_refused ? "refuse" : "warn of", found);
-    finding_add_evidence(arena, finding,
-                         (Evidence){.role = EVIDENCE_LOADS,
-                                    .path = nvcc.path,
-                                    .version = nvcc.version,
-                                    .detail = str_format(arena, "found by %s", nvcc.found_by)});
-    finding->symptom =
-        str_format(arena, "The detected CUDA version (%s) %s the version that was used to compile",
-                   found, is_refused ? "mismatches" : "has a minor version mismatch with");
-    finding->data.message = is_refused ? "nvcc-other-major" : NULL;
-    LIST_EACH (toolkit, &facts->toolkits) {
-        if (!version_compare((*toolkit)->version, built, VERSION_MINOR)) {
-            LIST_PUSH(arena, &finding->hints.variables,
-                      (VariableChange){.name = "CUDA_HOME", .value = (*toolkit)->path});
-            return finding;
-        }
-    }
-    finding_advise(arena, finding,
-                   str_format(arena, "to build extensions, install toolkit %s and set CUDA_HOME",
-                              version_text(arena, built)),
-                   NULL);
-    return finding;
-}
-
 static void find_compilers(Facts *facts, const Scenario *scenario, const Consumer *torch,
                            Compilers *compilers)
 {
-    const Tool nvcc = find_nvcc(facts, &scenario->variables);
-    if (!version_agrees(nvcc.version, torch->cuda, VERSION_MINOR))
-        LIST_PUSH(facts->arena, &compilers->findings, check_nvcc(facts, torch, nvcc));
-    triton_check(facts, scenario, torch, compilers);
+    (void)facts;
+    (void)scenario;
+    torch_add_builder_chain(compilers, torch);
+    triton_add_chain(compilers);
+}
+
+bool torch_extend(Facts *facts, const Scenario *scenario, Consumer *consumer)
+{
+    consumer->extends = consumer_find(facts, scenario, "torch");
+    if (!consumer->extends || consumer->extends->build == BUILD_UNKNOWN) {
+        consumer_give_up(consumer, "is installed without a usable torch");
+        return false;
+    }
+    consumer->build = consumer->extends->build;
+    return true;
 }
 
 /* PyTorch's CUDA 12.6 builds are the last for GPUs before Volta, but have no code for Blackwell.
@@ -251,7 +204,6 @@ const Framework framework_torch = {
     .use = use,
     .first_use = "torch.backends.cudnn.version()",
     .cudnn_symptom = cudnn_symptom,
-    .other_distributions = "triton pytorch-triton",
     .variables = "TORCH_USE_RTLD_GLOBAL PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK " TRITON_VARIABLES,
     .loads_wheels = true,
     .recorded_targets = recorded_targets,

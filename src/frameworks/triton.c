@@ -1,120 +1,204 @@
-#include "cudacheck/frameworks/torch.h"
+/* Triton builds its launchers with a C compiler, and has ptxas assemble its kernels. What a release
+ * does is read from its Python source. https://github.com/triton-lang/triton */
+#include "cudacheck/frameworks/triton.h"
 
-#include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
-#include "cudacheck/nvidia/drivers.h"
-#include "cudacheck/scan/driver_file.h"
 #include "cudacheck/scan/source_text.h"
+#include "cudacheck/scan/tools.h"
 
-/* What one release's libcuda_dirs() does. */
+/* torch.compile refuses older ones. */
+#define OLDEST_GPU "7.0"
+
 typedef struct {
-    bool links_by_name;  /* it wants the name libcuda.so */
-    bool heeds_variable; /* TRITON_LIBCUDA_PATH */
-} DriverSearch;
+    Compilers *compilers;
+    Toolchain *chain;
+    const char *folder;   /* of its own programs */
+    const char *backend;  /* the source that runs ptxas; may be NULL */
+    const char *of_torch; /* where some builds of torch have a ptxas for torch.compile; or NULL */
+} Triton;
 
-static bool any_holds(Arena *arena, const StringList *folders, const char *name)
+/* The first of these modules that has `words` in it, or NULL. */
+static const char *find_source(Facts *facts, const char *triton, const char *modules,
+                               const char *words)
 {
-    LIST_EACH (folder, folders)
-        if (file_is_regular(path_join(arena, *folder, name)))
-            return true;
-    return false;
-}
-
-/* LD_LIBRARY_PATH counts only if the cache has nothing, and the default folders never do. */
-static StringList searched_folders(Arena *arena, const Variables *variables, const Linker *linker,
-                                   const char *search, const char *name)
-{
-    StringList folders = {0};
-    LIST_EACH (entry, &linker->cache)
-        if (str_starts(entry->name, name))
-            LIST_PUSH(arena, &folders, path_folder(arena, entry->path));
-    if (folders.count || !str_after(search, "LD_LIBRARY_PATH"))
-        return folders;
-    const StringList entries = str_words(arena, variables_get(variables, "LD_LIBRARY_PATH"), ":");
-    LIST_EACH (entry, &entries)
-        if (file_is_regular(path_join(arena, *entry, name)))
-            LIST_PUSH(arena, &folders, *entry);
-    return folders;
-}
-
-/* Whether the C compiler can make sense of -lcuda. */
-static bool can_link(Arena *arena, const Variables *variables, const Linker *linker,
-                     const StringList *folders)
-{
-    const StringList more = str_words(arena, variables_get(variables, "LIBRARY_PATH"), ":");
-    return any_holds(arena, folders, "libcuda.so") || any_holds(arena, &more, "libcuda.so") ||
-           any_holds(arena, &linker->default_folders, "libcuda.so");
-}
-
-/* What Triton would say; NULL if all goes well. */
-static const char *find_failure(Arena *arena, const Variables *variables, const Linker *linker,
-                                const char *source, DriverSearch *how)
-{
-    const char *search = source_between(arena, source, "def libcuda_dirs", "\ndef ");
-    if (!str_after(search, "/sbin/ldconfig"))
-        return NULL;
-    const char *name = str_after(search, "'libcuda.so.1'") ? "libcuda.so.1" : "libcuda.so";
-    how->links_by_name = !str_after(source, "libraries = ['libcuda.so.1']");
-    how->heeds_variable = str_after(search, "env_libcuda_path");
-
-    StringList folders = {0};
-    if (how->heeds_variable && variables_has(variables, "TRITON_LIBCUDA_PATH")) {
-        LIST_PUSH(arena, &folders, variables_get(variables, "TRITON_LIBCUDA_PATH"));
-    } else {
-        if (!file_is_executable("/sbin/ldconfig"))
-            return "FileNotFoundError: [Errno 2] No such file or directory: '/sbin/ldconfig'";
-        folders = searched_folders(arena, variables, linker, search, name);
-        if (!any_holds(arena, &folders, name))
-            return "AssertionError: libcuda.so cannot found!";
+    const StringList names = str_words(facts->arena, modules, " ");
+    LIST_EACH (name, &names) {
+        const char *source = facts_read_text(facts, path_join(facts->arena, triton, *name));
+        if (str_after(source, words))
+            return source;
     }
-    return how->links_by_name && !can_link(arena, variables, linker, &folders)
-               ? "/usr/bin/ld: cannot find -lcuda"
-               : NULL;
+    return NULL;
 }
 
-static void advise(Arena *arena, Finding *finding, const DriverSearch *how, const char *folder)
+static const char *find_backend(Arena *arena, const char *triton)
 {
-    const char *link = path_join(arena, folder, "libcuda.so");
-    if (how->links_by_name && !file_is_regular(link))
-        finding_advise(arena, finding, "give the driver the name that Triton links against",
-                       str_format(arena, "sudo ln -s libcuda.so.1 %s && sudo ldconfig %s",
-                                  escape_shell(arena, link), escape_shell(arena, folder)));
-    else if (how->heeds_variable)
-        LIST_PUSH(arena, &finding->hints.variables,
-                  (VariableChange){.name = "TRITON_LIBCUDA_PATH", .value = folder});
-    else
-        finding_advise(arena, finding, "add the driver to the linker's cache",
-                       str_format(arena, "sudo ldconfig %s", escape_shell(arena, folder)));
+    const char *backend = file_glob_first(arena, triton, "backends/nvidia");
+    return backend ? backend : file_glob_first(arena, triton, "third_party/cuda");
 }
 
-void triton_check(Facts *facts, const Scenario *scenario, const Consumer *torch,
-                  Compilers *compilers)
+/* It works out the PTX version from the release of ptxas, and knows only those of its time. */
+static Version first_unknown_ptxas(Arena *arena, const char *backend)
 {
-    static const char *const modules[] = {"backends/nvidia/driver.py", "common/build.py"};
+    const char *rule = source_between(arena, backend, "def ptx_get_version", "\ndef ");
+    if (!str_after(rule, "major == 12") || str_after(rule, "major >= 13") ||
+        str_after(rule, "major == 13"))
+        return (Version){0};
+    if (str_after(rule, "minor == 6"))
+        return version_of(12, 7);
+    return str_after(rule, "minor < 6") ? version_of_major(13) : version_of(12, 6);
+}
+
+static void add_other(const Triton *triton, ToolNeed *need, const char *variable, const char *root)
+{
+    Facts *facts = triton->compilers->facts;
+    const char *path = root ? path_join(facts->arena, root, "bin/ptxas") : NULL;
+    if (path && file_is_executable(path))
+        LIST_PUSH(facts->arena, &need->others,
+                  (Tool){.path = path,
+                         .version = tool_version_from_files(facts, path),
+                         .choice = {.name = variable, .value = path}});
+}
+
+static void add_others(const Triton *triton, ToolNeed *need, const char *variable)
+{
+    Facts *facts = triton->compilers->facts;
+    const Python *python = triton->compilers->scenario->python;
+    add_other(triton, need, variable, triton->of_torch);
+    const StringList wheels =
+        file_glob(facts->arena, path_folder(facts->arena, triton->chain->source), "nvidia/cu*");
+    LIST_EACH (root, &wheels)
+        add_other(triton, need, variable, *root);
+    add_other(triton, need, variable, python->conda_prefix);
+    LIST_EACH (toolkit, &facts->toolkits)
+        add_other(triton, need, variable, (*toolkit)->path);
+}
+
+/* `variable` is NULL if no shell can set it. A value that names no program is passed over. */
+static void need_ptxas(const Triton *triton, const char *name, const char *variable,
+                       VersionRange gpus)
+{
+    Compilers *compilers = triton->compilers;
+    Facts *facts = compilers->facts;
     Arena *arena = facts->arena;
-    const char *triton = python_find_package(arena, scenario->python, "triton");
-    if (!triton || scenario_declares_machine(scenario))
-        return;
-    /* Where no program finds a driver, that is the finding. */
-    const LibraryCopy *driver = process_plain_load(facts, scenario, LIBCUDA);
-    if (!driver || driver->file->state != ELF_USABLE || driver_file_kind(driver) == DRIVER_STUB)
-        return;
+    const Scenario *scenario = compilers->scenario;
+    ToolNeed *need = compilers_need(
+        compilers, triton->chain,
+        (ToolNeed){.name = "ptxas",
+                   .output = OUTPUT_CUBIN,
+                   .gpus = gpus,
+                   .unknown_gpu = {.text = "ptxas fatal : Value '[...]' is not defined for option "
+                                           "'gpu-name'",
+                                   .message = "ptxas-too-old"},
+                   .missing.text = "RuntimeError: Cannot find ptxas",
+                   .chosen_by = variable});
 
-    const Linker *linker = facts_linker(facts, torch->program, &scenario->variables);
-    ARRAY_EACH (module, modules) {
-        const char *path = path_join(arena, triton, *module);
-        DriverSearch how = {0};
-        const char *symptom =
-            find_failure(arena, &scenario->variables, linker, file_read_text(arena, path), &how);
-        if (!symptom)
-            continue;
-        Finding *finding = compilers_report_missing(
-            arena, compilers, torch, path,
-            "will fail in torch.compile, because Triton does not find libcuda");
-        finding_add_evidence(arena, finding,
-                             (Evidence){.role = EVIDENCE_INSTALLED, .path = driver->path});
-        finding->symptom = symptom;
-        advise(arena, finding, &how, path_folder(arena, driver->path));
+    Tool own = {.path = path_join(arena, triton->folder, name), .choice.name = variable};
+    /* conda's builds have none of their own. */
+    if (!file_is_executable(own.path))
+        own.path =
+            scenario->python->conda_prefix ? compilers_find_program(compilers, "ptxas") : NULL;
+    if (own.path)
+        own.version = tool_version_from_files(facts, own.path);
+    const char *chosen =
+        variable ? compilers_find_program(compilers, variables_get(&scenario->variables, variable))
+                 : NULL;
+    need->tool = chosen ? (Tool){.path = chosen,
+                                 .version = tool_version(facts, chosen, &scenario->variables),
+                                 .found_by = variable}
+                        : own;
+    if (chosen && own.path)
+        LIST_PUSH(arena, &need->others, own);
+    if (variable)
+        add_others(triton, need, variable);
+    LIST_PUSH(arena, &need->limits,
+              (ToolLimit){.below = first_unknown_ptxas(arena, triton->backend),
+                          .problem = "which is too new for this Triton",
+                          .symptom = {.text = "Triton only support CUDA 10.0 or higher; or "
+                                              "Unsupported .version",
+                                      .message = "triton-ptxas-too-new"}});
+}
+
+/* Some releases have a second ptxas for the later GPUs: `if arch >= 100`, or `if arch < 90`. */
+static void need_each_ptxas(const Triton *triton)
+{
+    Arena *arena = triton->compilers->facts->arena;
+    const char *choice = source_between(arena, triton->backend, "def get_ptxas(", "\ndef ");
+    const char *bound = str_after(choice, "arch >= ");
+    const int first = version_parse(bound ? bound : str_after(choice, "arch < ")).part[0];
+    if (!first || !str_after(choice, "blackwell")) {
+        need_ptxas(triton, "bin/ptxas", "TRITON_PTXAS_PATH", (VersionRange){0});
         return;
     }
+    const char *from = version_text(arena, version_of(first / 10, first % 10));
+    need_ptxas(triton, "bin/ptxas", "TRITON_PTXAS_PATH",
+               (VersionRange){.from = "1", .below = from});
+    /* 3.3 leaves the dash in the variable's name. */
+    need_ptxas(triton, "bin/ptxas-blackwell",
+               str_after(choice, "knobs") ? "TRITON_PTXAS_BLACKWELL_PATH" : NULL,
+               (VersionRange){.from = from});
 }
+
+void triton_add_chain(Compilers *compilers)
+{
+    Facts *facts = compilers->facts;
+    Arena *arena = facts->arena;
+    const Python *python = compilers->scenario->python;
+    /* Every torch brings it, and few programs use it. */
+    const char *path =
+        compilers->machine->has_gpu ? python_find_package(arena, python, "triton") : NULL;
+    const char *folder = path ? find_backend(arena, path) : NULL;
+    if (!folder)
+        return;
+    const char *torch = python_find_package(arena, python, "torch");
+    const Triton triton = {
+        .compilers = compilers,
+        .chain = compilers_add_chain(
+            compilers,
+            (Toolchain){.feature = "torch.compile and Triton kernels",
+                        .source = path,
+                        .severity = SEVERITY_WARNING,
+                        .gpus = {.from = OLDEST_GPU},
+                        .other_gpu_severity = SEVERITY_NOTE,
+                        .other_gpu_symptom = "too old to be supported by the triton GPU compiler"}),
+        .folder = folder,
+        .backend = find_source(
+            facts, path, "backends/nvidia/compiler.py compiler/compiler.py compiler.py", "ptxas"),
+        .of_torch = torch};
+
+    if (find_source(facts, path, "runtime/build.py common/build.py compiler.py", "\"gcc\"")) {
+        ToolNeed *compiler = compilers_need_c_compiler(compilers, triton.chain, "gcc clang");
+        if (!compiler->missing.text)
+            compiler->missing =
+                (Symptom){.text = "Failed to find C compiler", .message = "triton-no-c-compiler"};
+        compilers_need_python_headers(compilers, triton.chain);
+    }
+    triton_need_driver(compilers, triton.chain);
+    if (triton.backend)
+        need_each_ptxas(&triton);
+}
+
+static void describe(Facts *facts, const Scenario *scenario, Consumer *triton)
+{
+    if (!find_backend(facts->arena, triton->path))
+        triton->build = BUILD_OTHER_GPU;
+    /* torch answers for it. */
+    triton->is_incidental = python_find_package(facts->arena, scenario->python, "torch") != NULL;
+}
+
+static void find_compilers(Facts *facts, const Scenario *scenario, const Consumer *triton,
+                           Compilers *compilers)
+{
+    (void)facts;
+    (void)scenario;
+    (void)triton;
+    triton_add_chain(compilers);
+}
+
+const Framework framework_triton = {
+    .name = "triton",
+    .distributions = "triton pytorch-triton triton-nightly",
+    .describe = describe,
+    .variables = TRITON_VARIABLES,
+    .is_auxiliary = true,
+    .find_compilers = find_compilers,
+};

@@ -155,7 +155,7 @@ static VariableChange choice_of(const Search *search, const Tool *in_use, const 
 }
 
 /* The job would not run this ptxas, so neither does cudacheck. */
-static void add_other(const Search *search, PtxCompiler *xla, const char *root, Version fallback)
+static void add_other(const Search *search, ToolNeed *ptxas, const char *root, Version fallback)
 {
     Arena *arena = search->facts->arena;
     const char *path = root ? path_join(arena, root, "bin/ptxas") : NULL;
@@ -163,27 +163,41 @@ static void add_other(const Search *search, PtxCompiler *xla, const char *root, 
         !file_is_folder(path_join(arena, root, "nvvm/libdevice")))
         return;
     const Version version = tool_recorded_version(search->facts, path);
-    LIST_PUSH(arena, &xla->others,
+    LIST_PUSH(arena, &ptxas->others,
               (Tool){.path = path,
                      .version = version_known(version) ? version : fallback,
-                     .choice = choice_of(search, &xla->ptxas, root)});
+                     .choice = choice_of(search, &ptxas->tool, root)});
 }
 
-static void check_missing(const Search *search, Compilers *compilers, bool has_libdevice)
+static const char *conda_compiler_name(Arena *arena, int cuda_major)
+{
+    (void)arena;
+    (void)cuda_major;
+    return "cuda-nvcc";
+}
+
+/* XLA writes the PTX of its own CUDA or, if it adapts, of the older ptxas that it has consulted.
+ * One that does not adapt stays well below its own CUDA, so only another major fails. */
+static void limit_ptxas(const Search *search, ToolNeed *ptxas, Version consulted)
 {
     Arena *arena = search->facts->arena;
-    const bool has_ptxas = compilers->ptx.ptxas.path || has_trait(search, XLA_HAS_ASSEMBLER);
-    if (has_ptxas && has_libdevice)
-        return;
-    const char *missing = has_ptxas       ? "libdevice"
-                          : has_libdevice ? "a usable ptxas"
-                                          : "a usable ptxas and libdevice";
-    Finding *finding = compilers_report_missing(
-        arena, compilers, search->consumer, search->consumer->path,
-        str_format(arena, "will not find %s, which XLA needs to compile for the GPU", missing));
-    finding->symptom = !has_libdevice              ? "libdevice not found at ./libdevice.10.bc"
-                       : compilers->ptx.adapts_ptx ? "Couldn't find a suitable version of ptxas"
-                                                   : "Couldn't get ptxas/nvlink version string";
+    const Version own = version_cut(search->consumer->cuda, VERSION_MINOR);
+    Version written = version_cut(own, VERSION_MAJOR);
+    if (has_trait(search, XLA_ADAPTS_PTX))
+        written = version_compare(consulted, own, VERSION_MINOR) < 0
+                      ? version_cut(consulted, VERSION_MINOR)
+                      : own;
+    LIST_PUSH(arena, &ptxas->limits,
+              (ToolLimit){
+                  .lowest = written,
+                  .problem = "which is too old for the PTX that XLA writes",
+                  .symptom = {
+                      .text = "ptxas fatal : Unsupported .version [...]; current version is [...]",
+                      .message = "ptxas-too-old"}});
+    LIST_PUSH(arena, &ptxas->limits,
+              (ToolLimit){.lowest = version_cut(own, VERSION_MAJOR),
+                          .problem = "of an older CUDA major than its own",
+                          .is_tolerated = true});
 }
 
 void xla_find_compilers(Facts *facts, const Scenario *scenario, const Consumer *consumer,
@@ -198,19 +212,45 @@ void xla_find_compilers(Facts *facts, const Scenario *scenario, const Consumer *
     const XlaPlace flagged = flagged_folder(&search);
     const XlaPlace data = build->data_folder.folder ? build->data_folder : flagged;
 
-    PtxCompiler *xla = &compilers->ptx;
-    *xla = (PtxCompiler){.name = "XLA",
-                         .is_optional = !has_trait(&search, XLA_ALWAYS_USED),
-                         .adapts_ptx = has_trait(&search, XLA_ADAPTS_PTX)};
-    if (!has_trait(&search, XLA_HAS_ASSEMBLER)) {
-        xla->consulted = find_ptxas(&search, data);
-        xla->ptxas = build->forgets_data_folder ? find_ptxas(&search, flagged) : xla->consulted;
+    Toolchain *chain = compilers_add_chain(
+        compilers, (Toolchain){.feature = "compiling with XLA",
+                               .severity = has_trait(&search, XLA_ALWAYS_USED) ? SEVERITY_WARNING
+                                                                               : SEVERITY_NOTE,
+                               .cuda = consumer->cuda});
+    const char *libdevice = find_libdevice(&search, data);
+    const char *no_ptxas = has_trait(&search, XLA_ADAPTS_PTX)
+                               ? "Couldn't find a suitable version of ptxas"
+                               : "Couldn't get ptxas/nvlink version string";
+    ToolNeed ptxas = {
+        .name = "ptxas",
+        .output = OUTPUT_CUBIN,
+        .unknown_gpu = {.text = "ptxas does not support CC [...]", .message = "ptxas-too-old"},
+        .missing_name = "a usable ptxas",
+        .missing.text = libdevice ? no_ptxas : NULL,
+        .package = package_is_from_conda(facts, consumer->package) ? conda_compiler_name
+                                                                   : wheel_compiler_name};
+    const bool runs_ptxas = !has_trait(&search, XLA_HAS_ASSEMBLER);
+    if (runs_ptxas) {
+        const Tool consulted = find_ptxas(&search, data);
+        ptxas.tool = build->forgets_data_folder ? find_ptxas(&search, flagged) : consulted;
+        limit_ptxas(&search, &ptxas, consulted.version);
     }
-    add_other(&search, xla, wheel_root(&search), (Version){0});
-    add_other(&search, xla, scenario->python->conda_prefix, (Version){0});
+    add_other(&search, &ptxas, wheel_root(&search), (Version){0});
+    add_other(&search, &ptxas, scenario->python->conda_prefix, (Version){0});
     LIST_EACH (toolkit, &facts->toolkits)
-        add_other(&search, xla, (*toolkit)->path, version_cut((*toolkit)->version, VERSION_MINOR));
-    check_missing(&search, compilers, find_libdevice(&search, data));
+        add_other(&search, &ptxas, (*toolkit)->path,
+                  version_cut((*toolkit)->version, VERSION_MINOR));
+    if (runs_ptxas)
+        compilers_need(compilers, chain, ptxas);
+
+    /* It comes with ptxas, so the same cures serve. */
+    compilers_need(compilers, chain,
+                   (ToolNeed){.name = "libdevice",
+                              .kind = TOOL_DATA,
+                              .tool.path = libdevice,
+                              .missing.text = "libdevice not found at ./libdevice.10.bc",
+                              .others = ptxas.others,
+                              .package = ptxas.package});
 }
 
 void xla_add_defects(Arena *arena, Consumer *consumer, bool pins_ptxas_12)

@@ -25,12 +25,13 @@ static bool is_reported(const Judge *judge, const char *cause)
 
 static Finding *check_ptxas(Judge *judge, const KnownDefect *defect, Severity severity)
 {
-    const Tool *ptxas = &judge->outcome->compilers->ptx.ptxas;
-    if (!version_is_in(ptxas->version, defect->versions) || is_reported(judge, ptxas->path))
+    const ToolNeed *ptxas = compilers_need_named(judge->outcome->compilers, "ptxas");
+    if (!ptxas || !version_is_in(ptxas->tool.version, defect->versions) ||
+        is_reported(judge, ptxas->tool.path))
         return NULL;
-    return judge_report_ptxas(judge, CODE_KNOWN_BAD_RELEASE, severity,
-                              str_format(judge->arena, "which %s", defect->defect),
-                              version_parse(defect->versions.below));
+    return judge_report_tool(judge, ptxas, CODE_KNOWN_BAD_RELEASE, severity,
+                             str_format(judge->arena, "which %s", defect->defect),
+                             version_parse(defect->versions.below));
 }
 
 static Finding *check_library(Judge *judge, const KnownDefect *defect, Severity severity)

@@ -239,3 +239,28 @@ const char *python_find_extension(Arena *arena, const Python *python, const char
     }
     return NULL;
 }
+
+const char *python_base_prefix(Arena *arena, const Python *python)
+{
+    const char *settings = file_read_text(arena, path_join(arena, python->prefix, "pyvenv.cfg"));
+    if (!settings)
+        return python->prefix;
+    /* Its interpreter is a link to the installation's, unless it was made with --copies. */
+    const char *real_path = file_real_path(arena, python->executable);
+    const char *home = venv_setting(arena, settings, "home");
+    if (home && path_below(real_path, file_real_path(arena, python->prefix)))
+        real_path = file_real_path(arena, path_join(arena, home, "python3"));
+    return path_grandparent(arena, real_path);
+}
+
+const Package *python_package_requiring(Facts *facts, const Python *python, const char *name,
+                                        const char *family)
+{
+    const PackageSet *packages = python_packages(facts, python);
+    LIST_EACH (member, &packages->members) {
+        const StringList names = package_set_dependencies(packages, *member, NO_EXTRA);
+        if (strings_contain(&names, name) && !str_starts((*member)->name, family))
+            return *member;
+    }
+    return NULL;
+}

@@ -46,12 +46,16 @@ static Version from_version_txt(Arena *arena, const char *root)
     return version_parse(str_after(text, "CUDA Version "));
 }
 
-static Version from_header(Arena *arena, const char *root)
+Version toolkit_headers_version(Arena *arena, const char *folder)
 {
-    const FileBytes header =
-        file_read(arena, path_join(arena, root, "include/cuda.h"), HEADER_HEAD);
+    const FileBytes header = file_read(arena, path_join(arena, folder, "cuda.h"), HEADER_HEAD);
     const char *number = source_macro(arena, header.bytes, "CUDA_VERSION");
     return packed_cuda(number ? strtol(number, NULL, 10) : 0);
+}
+
+static Version from_header(Arena *arena, const char *root)
+{
+    return toolkit_headers_version(arena, path_join(arena, root, "include"));
 }
 
 static Version from_runtime_name(Arena *arena, const char *root)
@@ -66,7 +70,7 @@ static Version from_folder_name(Arena *arena, const char *root)
     return version_parse(str_after(path_name(root), "cuda-"));
 }
 
-static Version read_version(Arena *arena, const char *root)
+Version toolkit_version(Arena *arena, const char *root)
 {
     static Version (*const readers[])(Arena *, const char *) = {
         from_version_json, from_version_txt, from_header, from_runtime_name, from_folder_name};
@@ -86,7 +90,7 @@ const Toolkit *toolkit_at(Facts *facts, const char *root)
     Toolkit *toolkit = memo.value;
     if (memo.is_new) {
         if (file_is_folder(root))
-            toolkit->version = read_version(arena, root);
+            toolkit->version = toolkit_version(arena, root);
         if (version_known(toolkit->version) ||
             file_is_regular(path_join(arena, root, "bin/nvcc"))) {
             toolkit->path = root;

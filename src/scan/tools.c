@@ -68,6 +68,16 @@ static Version from_banner(Arena *arena, FileBytes text)
     return version_parse(str_after(line, ", V"));
 }
 
+static Version from_own_text(Facts *facts, const char *path)
+{
+    const Memo memo = facts_memo(facts, sizeof(Version), "banner %s", path);
+    Version *version = memo.value;
+    const ElfFile *file = facts_elf(facts, path);
+    if (memo.is_new && file->state == ELF_USABLE)
+        *version = from_banner(facts->arena, elf_file_section(file, ".rodata"));
+    return *version;
+}
+
 static Version by_running(Facts *facts, const char *path, const Variables *variables)
 {
     const char *real_path = facts_real_path(facts, path);
@@ -88,19 +98,76 @@ static Version by_running(Facts *facts, const char *path, const Variables *varia
 
 Version tool_version(Facts *facts, const char *path, const Variables *variables)
 {
-    Arena *arena = facts->arena;
     const Memo memo = facts_memo(facts, sizeof(Version), "tool %s", path);
     Version *version = memo.value;
     if (!memo.is_new)
         return *version;
 
     *version = tool_recorded_version(facts, path);
-    if (!version_known(*version)) {
-        const ElfFile *file = facts_elf(facts, path);
-        if (file->state == ELF_USABLE)
-            *version = from_banner(arena, elf_file_section(file, ".rodata"));
-    }
+    if (!version_known(*version))
+        *version = from_own_text(facts, path);
     if (!version_known(*version) && facts->probe_mode != PROBE_NONE)
         *version = by_running(facts, path, variables);
     return *version;
+}
+
+Version tool_version_from_files(Facts *facts, const char *path)
+{
+    Arena *arena = facts->arena;
+    Version version = tool_recorded_version(facts, path);
+    if (!version_known(version))
+        version = from_own_text(facts, path);
+    if (version_known(version))
+        return version;
+    const char *root = path_grandparent(arena, facts_real_path(facts, path));
+    return version_cut(toolkit_version(arena, root), VERSION_MINOR);
+}
+
+Version tool_nvvm_version(Facts *facts, const char *path)
+{
+    static const char *const conda_names[] = {"cuda-nvvm-impl", "cuda-nvcc", "cudatoolkit"};
+    Arena *arena = facts->arena;
+    const char *root = path_grandparent(arena, facts_real_path(facts, path));
+    if (str_equal(path_name(root), "nvvm"))
+        root = path_folder(arena, root);
+
+    const Package *package = NULL;
+    if (str_equal(path_name(path_folder(arena, root)), "nvidia") &&
+        !str_equal(path_name(root), "cuda_nvcc"))
+        package = packages_find(facts, PACKAGE_PIP, path_grandparent(arena, root), "nvidia-nvvm");
+    ARRAY_EACH (name, conda_names)
+        if (!package)
+            package = packages_find(facts, PACKAGE_CONDA, root, *name);
+    Version version = package ? version_parse(package->version) : from_wheel(facts, root);
+    if (!version_known(version))
+        version = from_manifest(facts, root);
+    if (!version_known(version))
+        version = from_own_text(facts, path);
+    return version_cut(version_known(version) ? version : toolkit_version(arena, root),
+                       VERSION_MINOR);
+}
+
+Version tool_host_compiler_version(Facts *facts, const char *path)
+{
+    Arena *arena = facts->arena;
+    const char *real_path = facts_real_path(facts, path);
+    const char *name = path_name(real_path);
+    const bool is_clang = strstr(name, "clang");
+    if (!is_clang && !strstr(name, "gcc") && !strstr(name, "g++") && !str_ends(name, "c++"))
+        return (Version){0};
+    const Version in_name = version_parse(str_after(strrchr(name, '-'), "-"));
+    if (version_known(in_name))
+        return version_cut(in_name, VERSION_MAJOR);
+
+    /* Its private folder is named after its release, which settles it if there is only one. */
+    const StringList folders = file_glob(arena, path_grandparent(arena, real_path),
+                                         is_clang ? "lib*/clang/[0-9]*" : "lib*/gcc/*/[0-9]*");
+    Version version = {0};
+    LIST_EACH (folder, &folders) {
+        const Version next = version_cut(version_parse(path_name(*folder)), VERSION_MAJOR);
+        if (!version_agrees(version, next, VERSION_MAJOR))
+            return (Version){0};
+        version = next;
+    }
+    return version;
 }

@@ -1,4 +1,4 @@
-"""The compilers that frameworks run: XLA's ptxas, torch's nvcc, Triton and Numba."""
+"""XLA's ptxas, torch's nvcc, and where Triton looks for libcuda."""
 
 from dataclasses import replace
 
@@ -6,14 +6,12 @@ import pytest
 
 from kit import SYSTEM_LIBRARIES, Program, component, cudnn, driver, jax, tensorflow, torch
 from kit.compilers import (
-    LIBDEVICE,
     banner,
     let_jax_choose,
     nvcc_wheel,
     place_compiler,
     triton,
 )
-from kit.consumers import pure_package
 
 
 def on(gpu, driver_version="595"):
@@ -124,7 +122,9 @@ class TestMismatch:
         world.variables["CUDA_HOME"] = world.toolkit("11.7")
         report = world.check()
         assert report.is_quiet
-        assert "refuse nvcc 11.7" in report.finding("compiler-mismatch")["summary"]
+        finding = report.finding("compiler-mismatch")
+        assert "nvcc 11.7, but was built for CUDA 12.8" in finding["summary"]
+        assert finding["fixes"][0]["env"] == {"CUDA_HOME": str(fitting)}
         assert world.cudacheck().stdout.count("CUDA 11.7") == 1
         world.variables["CUDA_HOME"] = fitting
         assert "compiler-mismatch" not in world.check().notes
@@ -211,20 +211,3 @@ class TestTriton:
         assert "cannot find -lcuda" in world.check().finding("compiler-missing")["symptom"]
         world.link(SYSTEM_LIBRARIES / "libcuda.so", "libcuda.so.1")
         assert "compiler-missing" not in dict(world.check().problems)
-
-
-class TestNumba:
-    def test_for_the_cpu_alone(self, world):
-        world.venv().install(pure_package("numba", "0.61.0"))
-        assert world.check(*on("A100")).problems == [("not-checked", "warning")]  # none to judge
-        report = world.check(*on("A100"), "--import", "numba")
-        assert report.problems == [("compiler-missing", "warning")]
-
-    def test_numba_cuda_finds_the_wheel(self, world):
-        packages = pure_package("numba", "0.61.0"), pure_package("numba_cuda", "0.30.4")
-        venv = world.venv().install(*packages)
-        finding = world.check(*on("A100")).only_problem("compiler-missing", "warning")
-        assert "NVVM and libdevice" in finding["summary"]
-        for file in (LIBDEVICE, "nvvm/lib64/libnvvm.so"):
-            world.write(venv.site / "nvidia/cuda_nvcc" / file, "")
-        assert world.check(*on("A100")).is_quiet

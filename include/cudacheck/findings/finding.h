@@ -75,8 +75,6 @@ typedef struct Finding {
     bool is_ignored;
 } Finding;
 
-typedef LIST(Finding *) FindingList;
-
 Finding *finding_new(Arena *arena, FindingCode code, Severity severity, const char *cause,
                      const char *summary_format, ...) __attribute__((format(printf, 5, 6)));
 

@@ -4,16 +4,18 @@
 #include "cudacheck/inspect/compilers.h"
 #include "cudacheck/model/process.h"
 
-#define TRITON_VARIABLES "TRITON_PTXAS_PATH TRITON_LIBCUDA_PATH LIBRARY_PATH"
-
 /* The step of `import torch` that opens libtorch_global_deps and pip's NVIDIA wheels by path. It
  * changes from release to release, so it is read from the installed torch/__init__.py. */
 void torch_preload(Process *process, const Consumer *torch);
 
-/* Triton compiles the kernels of torch.compile, and looks for libcuda in its own way. Adds a
- * finding if it is installed, and will not find a driver that other programs do. */
-void triton_check(Facts *facts, const Scenario *scenario, const Consumer *torch,
-                  Compilers *compilers);
+/* Makes `consumer` one that imports torch, and is of its build. Returns false, having given the
+ * consumer up, if there is no usable torch. */
+bool torch_extend(Facts *facts, const Scenario *scenario, Consumer *consumer);
+
+/* Its extension builder as torch's own toolchain; and, for a package that cannot do without the
+ * builder, all that it needs besides `nvcc`. */
+void torch_add_builder_chain(Compilers *compilers, const Consumer *torch);
+void torch_need_builder_tools(Compilers *compilers, Toolchain *chain, const ToolNeed *nvcc);
 
 /* The packages that have a rule about the torch beside them. */
 extern const Companion torch_companions[];

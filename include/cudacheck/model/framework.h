@@ -9,7 +9,7 @@
 typedef struct Consumer Consumer;
 typedef struct Process Process;
 struct Compilers;
-struct Finding;
+typedef LIST(struct Finding *) FindingList;
 
 /* A package that is made for a framework, and works only with some of its builds. */
 typedef struct {
@@ -72,9 +72,12 @@ typedef struct Framework {
     GpuTargetList (*recorded_targets)(Facts *facts, const Consumer *consumer);
     const char *gpu_code_library; /* a file whose name starts so is its own, wherever it lies */
 
-    /* Looks for the compilers that it would run, in the way that it does. */
+    /* Describes what it needs in order to compile as it runs: see inspect/compilers.h. */
     void (*find_compilers)(Facts *facts, const Scenario *scenario, const Consumer *consumer,
                            struct Compilers *compilers);
+    /* Returns a companion-mismatch for each part of it that is installed apart, and does not fit.
+     */
+    FindingList (*check_parts)(Facts *facts, const Scenario *scenario, const Consumer *consumer);
     const Companion *companions;      /* ends with an empty one */
     const NativeInterface *interface; /* if others compile against it; all its members are set */
 

@@ -2,6 +2,7 @@
  * findings/codes.def names. Any rule may also report not-checked, where it cannot tell. */
 #pragma once
 
+#include "cudacheck/inspect/compilers.h"
 #include "cudacheck/nvidia/fatbin.h"
 #include "cudacheck/rules/rules.h"
 
@@ -61,10 +62,11 @@ bool judge_accepts_cudnn(const Judge *judge, Version version);
 /* Makes the consumer's refusal of this cuDNN the symptom. */
 void judge_refuse_cudnn(Judge *judge, Finding *finding, Version loaded);
 
-/* A finding about the ptxas that the consumer would run. `problem` follows its version in the
- * summary, and `lowest` is the oldest release that would do. In compilers.c. */
-Finding *judge_report_ptxas(Judge *judge, FindingCode code, Severity severity, const char *problem,
-                            Version lowest);
+/* A finding about a tool that the consumer would compile with, no graver than its toolchain.
+ * `problem` follows its version in the summary, and `lowest`, which may be unknown, is the oldest
+ * release to advise. In compilers.c. */
+Finding *judge_report_tool(Judge *judge, const ToolNeed *need, FindingCode code, Severity severity,
+                           const char *problem, Version lowest);
 
 /* The declared driver does not support a declared GPU. `wanted` follows "use driver". In
  * driver_version.c. */

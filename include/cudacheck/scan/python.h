@@ -38,3 +38,11 @@ const char *python_find_package(Arena *arena, const Python *python, const char *
 /* The file of the extension module `name` in `folder`, or NULL. */
 const char *python_find_extension(Arena *arena, const Python *python, const char *folder,
                                   const char *name);
+
+/* The installation that a virtual environment was made from; otherwise its own prefix. */
+const char *python_base_prefix(Arena *arena, const Python *python);
+
+/* An installed package that requires `name` whatever its extras, other than those whose names begin
+ * with `family`; NULL if there is none. */
+const Package *python_package_requiring(Facts *facts, const Python *python, const char *name,
+                                        const char *family);

@@ -33,3 +33,9 @@ BuildSettingList toolkits_build_settings(Facts *facts, const Variables *variable
 
 /* What a toolkit's version.json says of one component, such as "cuda_nvcc"; may be unknown. */
 Version toolkit_listed_version(Arena *arena, const char *root, const char *component);
+
+/* The release of what is in `root`, which is not added to the facts; may be unknown. */
+Version toolkit_version(Arena *arena, const char *root);
+
+/* The release of the headers in an include folder; may be unknown. */
+Version toolkit_headers_version(Arena *arena, const char *folder);
