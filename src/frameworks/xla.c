@@ -3,7 +3,6 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/nvidia/packed.h"
 #include "cudacheck/nvidia/wheels.h"
-#include "cudacheck/scan/toolkits.h"
 #include "cudacheck/scan/tools.h"
 
 #define DATA_FLAG "--xla_gpu_cuda_data_dir="

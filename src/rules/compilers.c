@@ -1,7 +1,6 @@
 /* Can what the consumer compiles at run time be compiled, and does the result run? */
 #include "cudacheck/rules/judge.h"
 
-#include "cudacheck/inspect/compilers.h"
 #include "cudacheck/nvidia/drivers.h"
 
 /* A limit that holds on this machine, and the finding that breaking it makes. */

@@ -1,8 +1,6 @@
 /* Does the consumer use a release of which its own makers warn? */
 #include "cudacheck/rules/judge.h"
 
-#include "cudacheck/inspect/compilers.h"
-
 static bool conditions_hold(const Judge *judge, const KnownDefect *defect)
 {
     const GpuList *gpus = &judge->context->machine->gpus;

@@ -14,7 +14,7 @@ A100 = ("--driver=570", "--gpu=A100")
 H100 = ("--driver=570", "--gpu=H100")
 SM_80_ONLY = module(source=gpu_code("sm_80"))
 OPENS_CUBLAS = module(
-    source='void *dlopen(const char *, int);\nvoid *f(void) { return dlopen("libcublas.so.12", 1); }'
+    source='#include <dlfcn.h>\nvoid *f(void) { return dlopen("libcublas.so.12", 1); }'
 )
 FOR_CUDA_13 = torch_module(runtime="libcudart.so.13")
 
