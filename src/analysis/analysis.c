@@ -142,7 +142,8 @@ static Status status_of(const Finding *finding, const Consumer *consumer)
 {
     if (finding->severity == SEVERITY_ERROR)
         return STATUS_ERROR;
-    if (finding->code == CODE_NOT_CHECKED && consumer)
+    /* Even a fault that keeps a side package from starting is only a note. */
+    if (consumer && (finding->code == CODE_NOT_CHECKED || consumer->is_side_package))
         return STATUS_UNKNOWN;
     return finding->severity == SEVERITY_WARNING ? STATUS_WARNING : STATUS_OK;
 }

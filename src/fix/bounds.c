@@ -119,7 +119,8 @@ Bounds bounds_for(Facts *facts, const Analysis *analysis, const Consumer *consum
 
     LIST_EACH (outcome, &analysis->outcomes) {
         const Consumer *other = (*outcome)->consumer;
-        if (library->wheel && other->package && other->build == BUILD_CUDA &&
+        if (library->wheel && other->package && analysis->scenario->python &&
+            other->build == BUILD_CUDA &&
             version_agrees(other->cuda, consumer->cuda, VERSION_MAJOR))
             narrow_by_requirement(python_packages(facts, analysis->scenario->python), &bounds,
                                   library, other);

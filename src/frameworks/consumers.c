@@ -5,6 +5,7 @@
 #include "cudacheck/frameworks/elf_consumer.h"
 #include "cudacheck/frameworks/extensions.h"
 #include "cudacheck/packages/record.h"
+#include "cudacheck/scan/imports.h"
 
 #include <string.h>
 
@@ -67,8 +68,9 @@ static bool is_among_packages(const PackageRefs *packages, const Package *packag
     return false;
 }
 
-/* The consumers among what the module's package requires. transformers and its like require a
- * framework only as an extra, so one of those counts if the module's own source mentions it. */
+/* The consumers among what the module imports or its package requires. transformers and its like
+ * require a framework only as an extra, so one of those counts if the module's source mentions it.
+ */
 static ConsumerList find_dependencies(Facts *facts, const Scenario *scenario,
                                       const ConsumerList *installed, const char *name)
 {
@@ -83,13 +85,16 @@ static ConsumerList find_dependencies(Facts *facts, const Scenario *scenario,
     const char *folder = python_find_package(arena, scenario->python, name);
     const char *source =
         folder ? file_read_text(arena, path_join(arena, folder, "__init__.py")) : NULL;
+    const Map *imported =
+        folder ? imports_unconditional(facts, path_folder(arena, folder), name) : &(Map){0};
     LIST_EACH (item, installed) {
         const Consumer *consumer = *item;
         const bool is_mentioned = !consumer->is_extension &&
                                   is_among_packages(&optional, consumer->package) &&
                                   str_after(source, consumer->name);
-        if (!consumer->is_side_package &&
-            (is_mentioned || is_among_packages(&required, consumer->package)))
+        const bool is_required =
+            !consumer->is_side_package && is_among_packages(&required, consumer->package);
+        if (is_required || is_mentioned || map_get(imported, consumer->name))
             LIST_PUSH(arena, &found, consumer);
     }
     return found;

@@ -26,7 +26,16 @@ static size_t count_missing(const LinkResult *result)
     return count;
 }
 
-/* Loads every module that can be loaded. */
+static bool is_imported_with_package(Facts *facts, const Consumer *extension, const Module *module)
+{
+    Arena *arena = facts->arena;
+    StringList parts = str_words(arena, module->relative_path, "/");
+    parts.items[parts.count - 1] = str_until(arena, path_name(module->path), ".");
+    return modules_is_imported(facts, extension, strings_join(arena, &parts, "."));
+}
+
+/* Loads every module that can be loaded. One that is surely imported has no alternative, even if
+ * its name is like another's, as conv2d is like conv3d. */
 static GroupList try_groups(Process *process, const Consumer *extension)
 {
     GroupList groups = {0};
@@ -35,10 +44,13 @@ static GroupList try_groups(Process *process, const Consumer *extension)
         const LinkResult result = shipped_open(process, extension->package, module->path, false);
         if (module->only_by_name)
             continue;
-        Group *group = map_get(&by_name, module->group);
+        const bool stands_alone =
+            result.failed && is_imported_with_package(process->facts, extension, module);
+        const char *name = stands_alone ? module->path : module->group;
+        Group *group = map_get(&by_name, name);
         if (!group) {
             group = ARENA_NEW(process->arena, Group);
-            map_put(process->arena, &by_name, module->group, group);
+            map_put(process->arena, &by_name, name, group);
             LIST_PUSH(process->arena, &groups, group);
         }
         if (!group->nearest ||
@@ -63,7 +75,8 @@ static bool is_among_modules(const Consumer *extension, const char *path)
     return false;
 }
 
-/* A general package, such as PyTables, may carry a plug-in for those who have torch or CUDA. */
+/* A general package, such as PyTables, may carry a plug-in for those who have torch or CUDA. It is
+ * known by its plain modules, or by a back end for the CPU. */
 static bool has_only_plugins(Process *process, const Consumer *extension)
 {
     const Package *package = extension->package;
@@ -79,17 +92,10 @@ static bool has_only_plugins(Process *process, const Consumer *extension)
             return false;
     const RecordedFileList *files = record_native_files(process->facts, package);
     LIST_EACH (file, files)
-        if (!str_starts(path_name(file->path), "lib") && !is_among_modules(extension, file->path))
+        if ((!str_starts(path_name(file->path), "lib") || strstr(path_name(file->path), "cpu")) &&
+            !is_among_modules(extension, file->path))
             return true;
     return false;
-}
-
-static bool is_imported_with_package(Facts *facts, const Consumer *extension, const Module *module)
-{
-    Arena *arena = facts->arena;
-    StringList parts = str_words(arena, module->relative_path, "/");
-    parts.items[parts.count - 1] = str_until(arena, path_name(module->path), ".");
-    return modules_is_imported(facts, extension, strings_join(arena, &parts, "."));
 }
 
 /* A missing symbol of unknown origin may be one that the package's own code supplies. */

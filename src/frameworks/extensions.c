@@ -4,6 +4,7 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/modules.h"
 #include "cudacheck/packages/name.h"
+#include "cudacheck/scan/imports.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -85,7 +86,7 @@ static const char *home_of(Arena *arena, const RecordedFile *file)
 /* warp-lang installs warp, and tinycudann installs tinycudann_bindings too. */
 static bool is_named_after(Arena *arena, const char *home, const char *namesake)
 {
-    const char *left = str_format(arena, "%s_", str_lower(arena, home));
+    const char *left = str_format(arena, "%s_", str_lower(arena, home + strspn(home, "_")));
     const char *right = str_format(arena, "%s_", namesake);
     return str_starts(left, right) || str_starts(right, left);
 }
@@ -147,8 +148,8 @@ static void add_extensions(ModuleFinder *finder, const Python *python, const Pac
 {
     Arena *arena = finder->facts->arena;
     const TopLevelList all = find_top_levels(finder, python, package);
-    bool has_main = all.count && is_regular_package(arena, all.items[0].root,
-                                                    package_module_name(arena, package->name));
+    const char *namesake = package_module_name(arena, package->name);
+    bool has_main = all.count && is_regular_package(arena, all.items[0].root, namesake);
     LIST_EACH (top, &all)
         has_main |= top->is_main;
 
@@ -156,7 +157,9 @@ static void add_extensions(ModuleFinder *finder, const Python *python, const Pac
         const StringList parts = str_words(arena, str_until(arena, top->home, "."), "/");
         Consumer extension = modules_new_extension(package, strings_join(arena, &parts, "."),
                                                    path_join(arena, top->root, top->home));
-        extension.is_side_package = has_main && !top->is_main;
+        extension.is_side_package =
+            has_main && !top->is_main &&
+            !map_get(imports_unconditional(finder->facts, top->root, namesake), extension.name);
         modules_describe(finder, &top->files, &extension);
         /* Several distributions can fill one package. */
         LIST_EACH (known, extensions)

@@ -33,8 +33,8 @@ static bool is_python_package(Facts *facts, const Package *package)
     return false;
 }
 
-/* The names of the packages that are judged as part of another, which links to their libraries:
- * libtorch and libmagma are, but not the libxgboost that a pure Python package opens. */
+/* The names of the packages that another with native files depends on. Their libraries are judged
+ * as part of that one: libtorch and libmagma are, but not the libxgboost that pure Python opens. */
 static Map find_linked_packages(Facts *facts, const PackageRefs *candidates)
 {
     Map linked = {0};
@@ -95,13 +95,13 @@ const ExtensionList *extensions_of_conda(Facts *facts, const char *prefix)
 
     LIST_EACH (item, &candidates) {
         const Package *package = *item;
-        if (map_get(&linked, package->name) || is_python_package(facts, package))
+        if (is_python_package(facts, package))
             continue;
         ModuleFinder finder = {.facts = facts};
         modules_index(&finder, record_files(facts, package));
         Consumer extension = modules_new_extension(package, package->name, NULL);
         if (describe_program(&finder, package, &extension) ||
-            describe_libraries(&finder, package, &extension))
+            (!map_get(&linked, package->name) && describe_libraries(&finder, package, &extension)))
             LIST_PUSH(facts->arena, extensions, extension);
     }
     return extensions;

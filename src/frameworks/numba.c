@@ -278,6 +278,23 @@ static void find_compilers(Facts *facts, const Scenario *scenario, const Consume
         nvvm->output = OUTPUT_NONE;
 }
 
+static bool is_required_by_another(Facts *facts, const char *site, const char *wheel)
+{
+    const PackageList *packages = packages_in(facts, PACKAGE_PIP, site);
+    LIST_EACH (package, packages) {
+        if (str_starts(package->name, "nvidia-") ||
+            str_is_among(
+                package->name,
+                "numba-cuda cuda-toolkit cuda-bindings cuda-core cuda-pathfinder cuda-python"))
+            continue;
+        const RequirementList *requirements = package_requirements(facts, package);
+        LIST_EACH (requirement, requirements)
+            if (str_equal(requirement->name, wheel) || str_equal(requirement->name, "cuda-toolkit"))
+                return true;
+    }
+    return false;
+}
+
 static OtherBuild other_build(Facts *facts, const Consumer *numba, WantedBuild wanted,
                               const GpuList *gpus)
 {
@@ -287,9 +304,12 @@ static OtherBuild other_build(Facts *facts, const Consumer *numba, WantedBuild w
     Arena *arena = facts->arena;
     const char *site = path_folder(arena, numba->path);
     OtherBuild build = {0};
-    /* Another framework may need those wheels. */
+    /* Another package may need those wheels. */
     FRAMEWORK_EACH (other, facts)
         if (*other != numba->framework && file_is_folder(path_join(arena, site, (*other)->name)))
+            return build;
+    ARRAY_EACH (name, of_cuda_13)
+        if (is_required_by_another(facts, site, *name))
             return build;
     if (wanted.cuda.part[0] != 12)
         return build;

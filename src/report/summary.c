@@ -214,7 +214,8 @@ static const char *all_clear(const Analysis *analysis)
     size_t unknown = 0;
     LIST_EACH (outcome, &analysis->outcomes) {
         judged += (*outcome)->consumer->build == BUILD_CUDA;
-        unknown += analysis_status(analysis, (*outcome)->consumer) == STATUS_UNKNOWN;
+        unknown += !(*outcome)->consumer->is_side_package &&
+                   analysis_status(analysis, (*outcome)->consumer) == STATUS_UNKNOWN;
     }
     if (!analysis->outcomes.count)
         return analysis->scenario->python ? "No framework found"

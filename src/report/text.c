@@ -43,14 +43,18 @@ static bool is_healthy_extension(const Analysis *analysis, const Consumer *consu
     return consumer->is_extension && analysis_status(analysis, consumer) == STATUS_OK;
 }
 
-/* A side package gets no tick, since its faults are only notes. */
+/* A side package with a fault shows only in the notes. */
+static bool has_row(const Analysis *analysis, const Consumer *consumer)
+{
+    return !consumer->is_side_package && !is_healthy_extension(analysis, consumer);
+}
+
 static void put_healthy_extensions(Page *page, const Analysis *analysis)
 {
     Arena *arena = page->arena;
     StringList names = {0};
     LIST_EACH (outcome, &analysis->outcomes)
-        if (is_healthy_extension(analysis, (*outcome)->consumer) &&
-            !(*outcome)->consumer->is_side_package)
+        if (is_healthy_extension(analysis, (*outcome)->consumer))
             LIST_PUSH(arena, &names, (*outcome)->consumer->name);
     if (!names.count)
         return;
@@ -74,11 +78,11 @@ static void put_consumers(Page *page, const Analysis *analysis)
     Table table = {0};
     LIST_EACH (outcome, &analysis->outcomes)
         if (!table.count && (*outcome)->consumer->build == BUILD_CUDA &&
-            !is_healthy_extension(analysis, (*outcome)->consumer))
+            has_row(analysis, (*outcome)->consumer))
             LIST_PUSH(page->arena, &table,
                       (Row){.items = (Cell *)titles, .count = ARRAY_COUNT(titles)});
     LIST_EACH (outcome, &analysis->outcomes)
-        if (!is_healthy_extension(analysis, (*outcome)->consumer))
+        if (has_row(analysis, (*outcome)->consumer))
             LIST_PUSH(page->arena, &table, summary_consumer_row(page->arena, analysis, *outcome));
     page_table(page, &table, 0);
     put_healthy_extensions(page, analysis);

@@ -8,9 +8,12 @@ static Version runtime_version(const Judge *judge, const Load *runtime)
 {
     if (version_known(load_version(runtime)))
         return load_version(runtime);
-    /* Beside a static runtime, cuBLAS has one of its own, which may be newer. */
+    /* Beside a static runtime, "libcublas.so" may be of a later CUDA, and has a runtime of its own.
+     */
     const Load *cublas = outcome_find(judge->outcome, "cublas");
-    if (cublas && cublas->copy && cublas->copy->cuda.part[0] > judge->consumer->cuda.part[0])
+    if (cublas && cublas->copy &&
+        (str_ends(cublas->request->name, ".so") || !version_known(judge->consumer->cuda)) &&
+        cublas->copy->cuda.part[0] > judge->consumer->cuda.part[0])
         return cublas->copy->cuda;
     return judge->consumer->cuda;
 }

@@ -59,7 +59,8 @@ static bool consumers_reach_driver(const RuleContext *context, const FindingList
         if ((*finding)->code == CODE_DRIVER_MISSING || (*finding)->code == CODE_DRIVER_STUB)
             return false;
     LIST_EACH (consumer, context->consumers)
-        if ((*consumer)->build == BUILD_CUDA)
+        if ((*consumer)->build == BUILD_CUDA && !(*consumer)->is_gpu_optional &&
+            !(*consumer)->is_side_package)
             return true;
     return false;
 }

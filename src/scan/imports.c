@@ -74,13 +74,16 @@ static void read_statement(Walk *walk, const char *parent, const char *line)
 
 static void read_source(Walk *walk, const char *parent, const char *source)
 {
-    bool is_in_docstring = false;
+    char open_quote = '\0'; /* of the triple-quoted string that the line begins in */
     for (const char *line = source; line; line = str_after(line, "\n")) {
-        if (!is_in_docstring)
+        if (!open_quote)
             read_statement(walk, parent, line);
-        for (const char *at = line; *(at += strcspn(at, "\"\n")) == '"';
-             at += str_starts(at, "\"\"\"") ? 3 : 1)
-            is_in_docstring ^= str_starts(at, "\"\"\"");
+        for (const char *at = line; *(at += strcspn(at, "\"'\n")) && *at != '\n'; at++) {
+            if (at[1] != *at || at[2] != *at || (open_quote && open_quote != *at))
+                continue;
+            open_quote = (char)(open_quote ? '\0' : *at);
+            at += 2;
+        }
     }
 }
 

@@ -61,23 +61,36 @@ class TestSignsOfCuda:
         world.write(f"{folder}/ops/_C.so", SM_80_ONLY)
         world.check(*H100).only_problem("gpu-unsupported", "error")
 
-    def test_a_program_in_a_conda_prefix_without_python(self, world):
-        source = gpu_code("compute_80", ptx=(8, 8)) + "int main(void) { return 0; }"
-        world.write("/opt/env/bin/chat", Program("chat", source))
-        for name, depends, files in [
-            ("cuda-version", [], []),
-            ("chat.cpp", ["cuda-version >=12.9"], ["bin/chat"]),
-        ]:
-            record = {"name": name, "version": "12.9", "depends": depends, "files": files}
-            world.write(f"/opt/env/conda-meta/{name}-12.9-h0_0.json", json.dumps(record, indent=2))
+
+class TestCondaWithoutPython:
+    def install(self, world, name, depends=("cuda-version >=12.9",), **files):
+        paths = [
+            f"{folder}/{file.soname if folder == 'lib' else name}" for folder, file in files.items()
+        ]
+        for path, file in zip(paths, files.values(), strict=True):
+            world.write(f"/opt/env/{path}", file)
+        record = {"name": name, "version": "12.9", "depends": list(depends), "files": paths}
+        world.write(f"/opt/env/conda-meta/{name}-12.9-h0_0.json", json.dumps(record, indent=2))
+
+    @pytest.fixture(autouse=True)
+    def prefix(self, world):
+        self.install(world, "cuda-version", depends=())
         world.variables["CONDA_PREFIX"] = "/opt/env"
-        finding = world.check(*A100).only_problem("ptx-too-new", "error")
-        assert finding["consumers"] == ["chat.cpp"]
+
+    def test_a_program(self, world):
+        source = gpu_code("compute_80", ptx=(8, 8)) + "int main(void) { return 0; }"
+        self.install(world, "chat", bin=Program("chat", source))
+        self.install(world, "chat-ui", ["cuda-version", "chat"], lib=Library("libui.so"))
+        assert world.check(*A100).only_problem("ptx-too-new", "error")["consumers"] == ["chat"]
 
         world.prepend("PATH", "/opt/env/bin")
-        assert world.check(*A100, "chat").only_problem("ptx-too-new", "error").paths() == [
-            "/opt/env/bin/chat"
-        ]
+        finding = world.check(*A100, "chat").only_problem("ptx-too-new", "error")
+        assert finding.paths() == ["/opt/env/bin/chat"]
+
+    def test_advice_to_install_a_library(self, world):
+        self.install(world, "chat", bin=Program("chat", needs=("libcudart.so.12",)))
+        finding = world.check("/opt/env").only_problem("library-missing", "error")
+        assert "CUDA runtime" in finding.advice
 
 
 class TestWhichModulesMatter:
@@ -126,6 +139,7 @@ class TestWhichModulesMatter:
         venv.install(Distribution("nixl", "1.0", files, ["torch"]))
         report = world.check(*H100)
         assert (report.problems, report.notes) == ([], ["gpu-unsupported"])
+        assert report.statuses["ep"] == "unknown"
         assert "✓ extension" not in world.cudacheck(*H100).stdout
         world.check(*H100, "--import=ep").only_problem("gpu-unsupported", "error")
 
@@ -203,3 +217,38 @@ def test_a_part_that_cudnn_names_and_only_another_release_has(world, part):
         replace(newer, libraries=(*newer.libraries, Library(f"libcudnn_{part}.so.9")))
     )
     assert part in world.check(*A100).finding("family-mixed").text
+
+
+class TestWhatTheSourceImports:
+    BROKEN = module(needs=("libcusparse.so.11",))
+
+    def install(self, world, source, files):
+        world.venv().install(Distribution("vox", "1.0", {"vox/__init__.py": source, **files}))
+
+    def test_another_top_level_package(self, world):
+        self.install(
+            world, "import engine\n", {"engine/__init__.py": "", "engine/_C.so": self.BROKEN}
+        )
+        world.check(*A100).only_problem("library-missing", "error")
+        world.check(*A100, "--import=vox").only_problem("library-missing", "error")
+
+    def test_modules_that_differ_in_a_digit(self, world):
+        files = {"vox/conv2d.so": SM_80_ONLY, "vox/conv3d.so": self.BROKEN}
+        self.install(world, "from . import conv2d, conv3d\n", files)
+        world.check(*A100).only_problem("library-missing", "error")
+
+    @pytest.mark.parametrize("quotes", ['"""', "'''"])
+    def test_a_docstring_imports_nothing(self, world, quotes):
+        files = {"vox/_util.so": module(), "vox/_gpu.so": self.BROKEN}
+        self.install(world, f"{quotes}It's so:\n\nimport vox._gpu\n{quotes}\n", files)
+        assert world.check(*A100).problems == []
+
+    def test_back_ends_that_ctypes_opens(self, world):
+        self.install(world, "", {"vox/libm-cpu.so": module(), "vox/libm-cuda.so": self.BROKEN})
+        assert world.check().problems == []
+
+
+def test_a_package_that_only_names_cuda_does_not_show_a_usable_gpu(world):
+    world.venv().install(standalone("trees", {"_native.so": OPENS_CUBLAS}))
+    world.add_pci_device()
+    assert world.check("--require-gpu").exit_status == 1
