@@ -132,6 +132,12 @@ static void advise_libraries(const Adviser *adviser)
     if (!hints->wanted.count || (is_outranked && adviser->fixes->count))
         return;
 
+    /* A framework may load wheels of another CUDA in place of its own, once they are installed. */
+    const Consumer *base = adviser->consumer->extends;
+    if (base && base->build == BUILD_CUDA &&
+        !version_agrees(base->cuda, adviser->consumer->cuda, VERSION_MAJOR))
+        return;
+
     LibraryInstall install = {.change.only_these = adviser->finding->code != CODE_LIBRARY_MISSING};
     LIST_EACH (wanted, &hints->wanted)
         if (!add_library(adviser, &install, wanted))

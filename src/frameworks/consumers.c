@@ -4,7 +4,6 @@
 #include "cudacheck/base/path.h"
 #include "cudacheck/frameworks/elf_consumer.h"
 #include "cudacheck/frameworks/extensions.h"
-#include "cudacheck/packages/record.h"
 #include "cudacheck/scan/imports.h"
 
 #include <string.h>

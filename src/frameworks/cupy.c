@@ -34,10 +34,12 @@ static const char *find_module(Arena *arena, const Scenario *scenario, const Con
 static void describe(Facts *facts, const Scenario *scenario, Consumer *cupy)
 {
     Arena *arena = facts->arena;
-    const char *jitify = find_module(arena, scenario, cupy, "cuda", "jitify");
+    const char *linked = find_module(arena, scenario, cupy, "cuda", "jitify");
     const char *runtime = find_module(arena, scenario, cupy, BACKENDS "api", "runtime");
-    if (jitify)
-        consumer_learn_from_needs(cupy, facts_elf(facts, jitify));
+    if (!runtime && (runtime = find_module(arena, scenario, cupy, "cuda", "runtime")))
+        linked = runtime; /* before CuPy 8, this one links the runtime */
+    if (linked)
+        consumer_learn_from_needs(cupy, facts_elf(facts, linked));
     const char *wheel = str_after(consumer_read(arena, cupy, ".data/_wheel.json"), "\"cuda\": \"");
     if (!version_known(cupy->cuda) && wheel) {
         cupy->cuda = version_cut(version_parse(wheel), VERSION_MAJOR);
@@ -96,6 +98,7 @@ static void start(Process *process, const Consumer *cupy)
     require_module(process, cupy, BACKENDS "api", "runtime");
     require_module(process, cupy, BACKENDS "libs", "nvrtc");
     require_module(process, cupy, "_core", "core");
+    require_module(process, cupy, "core", "core"); /* before CuPy 9 */
 }
 
 /* A library that pathfinder does not find is asked for by its SONAME, so that the linker model

@@ -3,7 +3,6 @@
 #include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/modules.h"
 #include "cudacheck/model/shipped.h"
 #include "cudacheck/scan/cuda_signs.h"
 

@@ -2,7 +2,6 @@
 #include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/modules.h"
 #include "cudacheck/packages/name.h"
 #include "cudacheck/scan/imports.h"
 
@@ -211,6 +210,7 @@ const ExtensionList *extensions_of_python(Facts *facts, const Python *python)
     }
     LIST_EACH (package, &candidates)
         add_extensions(&finder, python, *package, memo.value);
+    extensions_find_cpu_builds(&finder, &candidates, memo.value);
     return memo.value;
 }
 

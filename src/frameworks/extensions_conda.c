@@ -2,7 +2,6 @@
 #include "cudacheck/frameworks/extensions.h"
 
 #include "cudacheck/base/path.h"
-#include "cudacheck/frameworks/modules.h"
 
 static bool is_nvidias(const char *name)
 {

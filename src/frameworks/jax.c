@@ -263,14 +263,19 @@ static void preload_wheels(Process *process, const Layout *layout)
 
 static void use(Process *process, const Consumer *jax)
 {
-    /* cuSOLVER is first, as in most programs. It matters, because cuSOLVER loads a cuSPARSE. */
-    static const char *const libraries[] = {"cudart", "cudnn",    "cufft",    "cupti",
-                                            "cublas", "cublasLt", "cusolver", "cusparse"};
     const Layout layout = find_layout(process->facts, process->scenario->python);
+    /* cuSOLVER loads a cuSPARSE by its own search path, so their order matters. It is first in most
+     * programs, and in JAX's check of the versions, unless that release has it commented out. */
+    const bool has_check = jax->minimums.count > 0;
+    const bool skips_solver =
+        has_check && str_after(layout.startup, "# _version_check(\"cuSOLVER\"");
+    const char *first = skips_solver ? "cusparse" : "cusolver";
+    const char *second = skips_solver ? "cusolver" : "cusparse";
+    const char *const libraries[] = {"cudart", "cudnn",    "cufft", "cupti",
+                                     "cublas", "cublasLt", first,   second};
     preload_wheels(process, &layout);
     const LinkObject *backend = process_require(process, NULL, layout.backend, LINK_LAZY);
-    const LinkObject *checker =
-        jax->minimums.count ? open_module(process, &layout, "_versions") : NULL;
+    const LinkObject *checker = has_check ? open_module(process, &layout, "_versions") : NULL;
 
     ARRAY_EACH (library, libraries) {
         const char *name = soname(process->arena, jax, &layout, *library);

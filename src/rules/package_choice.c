@@ -41,11 +41,11 @@ static bool does_another_use_a_gpu(const Judge *judge)
     return false;
 }
 
-/* A CPU build often comes as another framework's dependency, and then nobody wants more of it. */
+/* A framework's CPU build often comes as another's dependency, and then nobody wants more of it. */
 static Severity cpu_build_severity(const Judge *judge)
 {
     const Scenario *scenario = judge->context->scenario;
-    const bool is_alone = !does_another_use_a_gpu(judge);
+    const bool is_alone = judge->consumer->cuda_build_advice || !does_another_use_a_gpu(judge);
     if (scenario->requires_gpu && (is_alone || scenario->imports.count))
         return SEVERITY_ERROR;
     return is_alone && judge->context->machine->has_gpu ? SEVERITY_WARNING : SEVERITY_NOTE;
@@ -59,7 +59,8 @@ static void advise_gpu_build(Judge *judge, Finding *finding)
     const char *name = is_conda ? judge->consumer->framework->gpu_conda_package
                                 : judge->consumer->framework->gpu_wheel;
     if (!name) {
-        finding_advise(arena, finding, "install its CUDA build in its place", NULL);
+        const char *own = judge->consumer->cuda_build_advice;
+        finding_advise(arena, finding, own ? own : "install its CUDA build in its place", NULL);
         return;
     }
     const Package *package = is_conda ? NULL : judge->consumer->package;
@@ -82,7 +83,13 @@ void rule_cpu_only_build(Judge *judge)
 {
     const Consumer *consumer = judge->consumer;
 
-    if (consumer->build != BUILD_CPU || consumer->framework->is_auxiliary || is_overwritten(judge))
+    if (consumer->build != BUILD_CPU)
+        return;
+    /* An extension of a framework that is for the CPU itself is as it should be. */
+    const bool wants_gpu = !consumer->framework->is_auxiliary ||
+                           (consumer->cuda_build_advice &&
+                            !(consumer->extends && consumer->extends->build != BUILD_CUDA));
+    if (!wants_gpu || is_overwritten(judge))
         return;
     Finding *finding = judge_report(judge, CODE_CPU_ONLY_BUILD, cpu_build_severity(judge),
                                     consumer->path, "is a CPU build, and cannot use a GPU");
@@ -91,6 +98,9 @@ void rule_cpu_only_build(Judge *judge)
                                     .path = consumer->path,
                                     .version = version_parse(consumer->version)});
     const char *own_words = consumer->framework->cpu_build_symptom;
-    finding->symptom = own_words ? own_words : "the framework runs on the CPU";
+    finding->symptom = own_words ? own_words
+                       : consumer->is_extension
+                           ? "Not compiled with CUDA support; or it runs on the CPU"
+                           : "the framework runs on the CPU";
     advise_gpu_build(judge, finding);
 }

@@ -92,3 +92,12 @@ Version cuda_signs_release(Facts *facts, const ElfFile *file)
         major = constants_starting(facts->arena, file, mark->function).count ? mark->major : 0;
     return version_of_major(major);
 }
+
+bool cuda_signs_admits_cpu_build(Arena *arena, const ElfFile *file)
+{
+    const StringList ends = constants_starting(arena, file, "ot compiled with ");
+    LIST_EACH (end, &ends)
+        if (strstr(*end, "GPU support") || strstr(*end, "CUDA support"))
+            return true;
+    return false;
+}

@@ -8,7 +8,7 @@ import pytest
 from kit import Library, Program, component, cudnn, gpu_code, tensorflow, torch
 from kit.consumers import cupy, extension, module, pure_package, torch_module
 from kit.package import Distribution
-from kit.torch import NEW_ABI_SYMBOL
+from kit.torch import EXTENSION_SUFFIX, NEW_ABI_SYMBOL
 
 A100 = ("--driver=570", "--gpu=A100")
 H100 = ("--driver=570", "--gpu=H100")
@@ -252,3 +252,45 @@ def test_a_package_that_only_names_cuda_does_not_show_a_usable_gpu(world):
     world.venv().install(standalone("trees", {"_native.so": OPENS_CUBLAS}))
     world.add_pci_device()
     assert world.check("--require-gpu").exit_status == 1
+
+
+class TestCpuBuilds:
+    ADMITS_IT = module(
+        needs=("libc10.so",), source='const char why[] = "Not compiled with GPU support";'
+    )
+
+    @pytest.mark.parametrize(("build", "problems"), [((), 1), (("cpu",), 0)])
+    def test_an_extension_whose_kernels_were_left_out(self, world, build, problems):
+        world.venv().install(
+            torch("2.5.1", *build), extension("vision3d", {"_C.so": self.ADMITS_IT})
+        )
+        assert world.check().is_quiet
+        findings = [x for x in world.check(*A100)["findings"] if "vision3d" in x["consumers"]]
+        assert [(x["code"], x["severity"]) for x in findings] == problems * [
+            ("cpu-only-build", "warning")
+        ]
+
+    def test_a_package_whose_files_do_not_tell(self, world):
+        files = {"llama_cpp/__init__.py": "", "llama_cpp/libllama.so": module()}
+        venv = world.venv().install(Distribution("llama-cpp-python", "0.3.0", files))
+        assert world.check().is_quiet
+        assert "GGML_CUDA" in world.check(*A100).only_problem("cpu-only-build", "warning").advice
+
+        files["llama_cpp/libggml-cuda.so"] = module(source=gpu_code("sm_80 compute_80"))
+        venv.install(Distribution("llama-cpp-python", "0.3.0", files))
+        assert world.check(*A100).is_quiet
+
+
+def test_no_wheels_of_another_cuda_are_advised_beside_torch(world):
+    world.venv().install(torch("2.5.1"), extension("ops", {"_C.so": FOR_CUDA_13}))
+    (fix,) = world.check().only_problem("library-missing", "error")["fixes"]
+    assert fix["summary"].startswith("install a build of ops")
+
+
+def test_cupy_7(world):
+    native = module(needs=("libcudart.so.12",))
+    files = {f"cupy/{name}{EXTENSION_SUFFIX}": native for name in ("cuda/runtime", "core/core")}
+    world.venv().install(Distribution("cupy", "7.2.0", {"cupy/__init__.py": "", **files}))
+    report = world.check(*A100)
+    assert report.statuses == {"cupy": "error"}
+    assert "will not find libcudart.so.12" in str(report)

@@ -127,3 +127,14 @@ def test_tensorflow_cannot_reach_its_own_wheels(machine):
     assert report.exit_status == 1
     assert report.problems == [("error", "library-missing")]
     assert machine.wheel_file("cudnn/lib/libcudnn.so.8") in report.evidence("library-missing")
+
+
+def test_a_jax_that_opens_cusparse_before_cusolver(machine):
+    python = machine.use_environment("jax-0.6.1") + "/bin/python"
+    folder = machine.add_to_library_path("cuda-12.8")
+    checking = "import jax_plugins.xla_cuda12 as x; x._check_cuda_versions(True)"
+    assert "Unable to load cuSPARSE" in machine.run([python, "-c", checking]).stderr
+
+    findings = machine.report().json["findings"]
+    blamed = {item["path"] for finding in findings for item in finding["evidence"]}
+    assert any(path.startswith(f"{folder}/libnvJitLink") for path in blamed)

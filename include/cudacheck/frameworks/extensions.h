@@ -2,7 +2,7 @@
  * framework, hold GPU code, or name a CUDA library. */
 #pragma once
 
-#include "cudacheck/model/consumer.h"
+#include "cudacheck/frameworks/modules.h"
 
 typedef LIST(Consumer) ExtensionList;
 
@@ -21,6 +21,11 @@ bool extension_answers_to(Arena *arena, const Consumer *extension, const char *n
 
 /* Whether a package is one of a framework's or of NVIDIA's own, and so no extension. */
 bool extension_is_ruled_out(Facts *facts, const Package *package);
+
+/* Sets `cuda_build_advice` in those of `extensions` that should have it, and adds such builds from
+ * `packages` that nothing else would show. In extensions_cpu.c. */
+void extensions_find_cpu_builds(ModuleFinder *finder, const PackageRefs *packages,
+                                ExtensionList *extensions);
 
 /* The load plan, in extension_plan.c. */
 extern const Framework framework_extension;

@@ -75,6 +75,8 @@ struct Consumer {
     ModuleList modules;      /* of an extension */
     bool is_side_package;    /* it only came along in another package's distribution */
 
+    /* Set for the CPU build of an extension that has CUDA builds too: how to get one. */
+    const char *cuda_build_advice;
     bool is_gpu_optional; /* it uses CUDA only if it finds it */
     bool is_incidental;   /* nothing shows that it is meant for the GPU: judged only if named */
     /* How the program could load NVIDIA's wheels for it without our seeing that; or NULL. */

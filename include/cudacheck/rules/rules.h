@@ -30,7 +30,8 @@ void rules_judge_order(const RuleContext *context, const FailedOrder *failed,
 void rules_judge_scenario(const RuleContext *context, const OutcomeList *outcomes,
                           FindingList *findings);
 
-/* Warns if a Jupyter kernel fares differently without the variables `names`, which it has only if
- * its server is started from this shell. `without_shell` holds its findings for that case. */
-void rules_judge_shell_variables(Arena *arena, const Scenario *scenario, const StringList *names,
-                                 const FindingList *without_shell, FindingList *findings);
+/* Warns if a Jupyter kernel fares differently without the variables `from_shell`, which it has only
+ * if its server is started from this shell. `without_shell` holds its findings for that case. */
+void rules_judge_shell_variables(Arena *arena, const Scenario *scenario,
+                                 const StringList *from_shell, const FindingList *without_shell,
+                                 FindingList *findings);

@@ -19,3 +19,7 @@ const StringList *cuda_signs_names(Facts *facts, const ElfFile *file);
 /* The CUDA that a file with GPU code was built with: from that code, or else from the runtime that
  * is linked into it. May be unknown. */
 Version cuda_signs_release(Facts *facts, const ElfFile *file);
+
+/* Whether it holds "Not compiled with CUDA support" or its like, which by custom an extension
+ * raises if it has kernels for the GPU that were left out of the build. */
+bool cuda_signs_admits_cpu_build(Arena *arena, const ElfFile *file);

@@ -1,0 +1,59 @@
+/* The CPU builds of extensions that are installed for the sake of a GPU. */
+#include "cudacheck/frameworks/extensions.h"
+
+#include "cudacheck/base/path.h"
+#include "cudacheck/scan/cuda_signs.h"
+
+/* Nothing in their CPU builds tells that there is another. */
+static const struct {
+    const char *distribution, *module, *advice;
+} silent_builds[] = {
+    {"spconv", "spconv", "replace spconv and cumm with the spconv-cuNNN wheel for your CUDA"},
+    {"llama-cpp-python", "llama_cpp", "build it again with CMAKE_ARGS=-DGGML_CUDA=on"},
+    {"stable-diffusion-cpp-python", "stable_diffusion_cpp",
+     "build it again with CMAKE_ARGS=-DSD_CUDA=ON"},
+    {"pywhispercpp", "pywhispercpp", "build it again with GGML_CUDA=1"},
+};
+
+static bool has_cuda_file(ModuleFinder *finder, const Package *package)
+{
+    const RecordedFileList *files = record_native_files(finder->facts, package);
+    LIST_EACH (file, files)
+        if (modules_use_of(finder, file->path).needs_cuda ||
+            modules_use_of(finder, file->path).is_for_other_gpu)
+            return true;
+    return false;
+}
+
+static void add_silent_build(ModuleFinder *finder, const Package *package,
+                             ExtensionList *extensions)
+{
+    Facts *facts = finder->facts;
+    LIST_EACH (known, extensions)
+        if (known->package == package)
+            return;
+    ARRAY_EACH (row, silent_builds) {
+        /* conda keeps their native files in packages of their own. */
+        if (!str_equal(row->distribution, package->name) || package_is_from_conda(facts, package) ||
+            !record_native_files(facts, package)->count || has_cuda_file(finder, package))
+            continue;
+        Consumer extension = modules_new_extension(
+            package, row->module, path_join(facts->arena, package->folder, row->module));
+        extension.cuda_build_advice = row->advice;
+        LIST_PUSH(facts->arena, extensions, extension);
+    }
+}
+
+void extensions_find_cpu_builds(ModuleFinder *finder, const PackageRefs *packages,
+                                ExtensionList *extensions)
+{
+    Facts *facts = finder->facts;
+    LIST_EACH (extension, extensions)
+        LIST_EACH (module, &extension->modules)
+            if (extension->build == BUILD_CPU &&
+                cuda_signs_admits_cpu_build(facts->arena, facts_elf(facts, module->path)))
+                extension->cuda_build_advice = "install its CUDA build, or build it again where "
+                                               "nvcc is found, with FORCE_CUDA=1";
+    LIST_EACH (package, packages)
+        add_silent_build(finder, *package, extensions);
+}
