@@ -25,14 +25,6 @@ static size_t count_missing(const LinkResult *result)
     return count;
 }
 
-static bool is_imported_with_package(Facts *facts, const Consumer *extension, const Module *module)
-{
-    Arena *arena = facts->arena;
-    StringList parts = str_words(arena, module->relative_path, "/");
-    parts.items[parts.count - 1] = str_until(arena, path_name(module->path), ".");
-    return modules_is_imported(facts, extension, strings_join(arena, &parts, "."));
-}
-
 /* Loads every module that can be loaded. One that is surely imported has no alternative, even if
  * its name is like another's, as conv2d is like conv3d. */
 static GroupList try_groups(Process *process, const Consumer *extension)
@@ -44,7 +36,7 @@ static GroupList try_groups(Process *process, const Consumer *extension)
         if (module->only_by_name)
             continue;
         const bool stands_alone =
-            result.failed && is_imported_with_package(process->facts, extension, module);
+            result.failed && modules_is_imported_with_package(process->facts, extension, module);
         const char *name = stands_alone ? module->path : module->group;
         Group *group = map_get(&by_name, name);
         if (!group) {
@@ -155,16 +147,12 @@ static bool has_working_group(const Consumer *extension, const GroupList *groups
     return false;
 }
 
-static bool is_central(Facts *facts, const Consumer *extension, const Module *module)
-{
-    return module->is_core || is_imported_with_package(facts, extension, module);
-}
-
 /* If no module is known to be central, then all are, once none of them works. */
 static bool is_wholly_broken(Process *process, const Consumer *extension, const GroupList *groups)
 {
     LIST_EACH (group, groups)
-        if ((*group)->result.failed && is_central(process->facts, extension, (*group)->nearest))
+        if ((*group)->result.failed &&
+            modules_is_central(process->facts, extension, (*group)->nearest))
             return false;
     return groups->count && !has_working_group(extension, groups) &&
            !has_only_plugins(process, extension);
@@ -184,7 +172,7 @@ static void start(Process *process, const Consumer *extension)
         const bool is_other_build = is_for_other_build(facts, extension, &group->result);
         const bool is_excused = is_other_build && !count_missing(&group->result) &&
                                 is_pinned_with_framework(process, extension);
-        const bool is_main = is_all_broken || is_central(facts, extension, module);
+        const bool is_main = is_all_broken || modules_is_central(facts, extension, module);
         if (is_excused || !is_sure_to_fail(facts, &group->result) || !(is_main || is_other_build)) {
             LIST_PUSH(process->arena, &outcome->failed_modules,
                       (FailedModule){.path = module->path,

@@ -142,6 +142,18 @@ static TopLevelList find_top_levels(ModuleFinder *finder, const Python *python,
     return has_other_gpu && !has_cuda ? (TopLevelList){0} : all;
 }
 
+/* An import is not enough: torchaudio imports torio, which opens its modules only for FFmpeg. */
+static bool is_needed_by(Facts *facts, const char *root, const char *main_package,
+                         const Consumer *extension)
+{
+    if (!map_get(imports_unconditional(facts, root, main_package), extension->name))
+        return false;
+    LIST_EACH (module, &extension->modules)
+        if (modules_is_central(facts, extension, module))
+            return true;
+    return false;
+}
+
 static void add_extensions(ModuleFinder *finder, const Python *python, const Package *package,
                            ExtensionList *extensions)
 {
@@ -156,10 +168,9 @@ static void add_extensions(ModuleFinder *finder, const Python *python, const Pac
         const StringList parts = str_words(arena, str_until(arena, top->home, "."), "/");
         Consumer extension = modules_new_extension(package, strings_join(arena, &parts, "."),
                                                    path_join(arena, top->root, top->home));
-        extension.is_side_package =
-            has_main && !top->is_main &&
-            !map_get(imports_unconditional(finder->facts, top->root, namesake), extension.name);
         modules_describe(finder, &top->files, &extension);
+        extension.is_side_package = has_main && !top->is_main &&
+                                    !is_needed_by(finder->facts, top->root, namesake, &extension);
         /* Several distributions can fill one package. */
         LIST_EACH (known, extensions)
             if (str_equal(known->name, extension.name))

@@ -203,3 +203,16 @@ bool modules_is_imported(Facts *facts, const Consumer *extension, const char *na
         str_slice(facts->arena, any->path, strlen(any->path) - strlen(any->relative_path));
     return map_get(imports_unconditional(facts, root, extension->name), name) != NULL;
 }
+
+bool modules_is_imported_with_package(Facts *facts, const Consumer *extension, const Module *module)
+{
+    Arena *arena = facts->arena;
+    StringList parts = str_words(arena, module->relative_path, "/");
+    parts.items[parts.count - 1] = str_until(arena, path_name(module->path), ".");
+    return modules_is_imported(facts, extension, strings_join(arena, &parts, "."));
+}
+
+bool modules_is_central(Facts *facts, const Consumer *extension, const Module *module)
+{
+    return module->is_core || modules_is_imported_with_package(facts, extension, module);
+}

@@ -232,6 +232,11 @@ class TestWhatTheSourceImports:
         world.check(*A100).only_problem("library-missing", "error")
         world.check(*A100, "--import=vox").only_problem("library-missing", "error")
 
+    def test_another_top_level_package_that_opens_its_modules_late(self, world):
+        files = {"media/__init__.py": "", "media/lib/libffmpeg6.so": self.BROKEN}
+        self.install(world, "import media\n", files)
+        assert world.check(*A100).problems == []
+
     def test_modules_that_differ_in_a_digit(self, world):
         files = {"vox/conv2d.so": SM_80_ONLY, "vox/conv3d.so": self.BROKEN}
         self.install(world, "from . import conv2d, conv3d\n", files)

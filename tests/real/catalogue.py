@@ -62,7 +62,9 @@ CATALOGUE = {
     "tensorflow-newest": PipEnvironment(">=3.12,<3.14", "tensorflow[and-cuda]"),
     "tensorflow-plain": PipEnvironment(">=3.12,<3.14", "tensorflow"),
     "jax-cuda12": PipEnvironment(">=3.10,<3.14", "jax[cuda12]==0.4.38"),
-    "jax-0.6.1": PipEnvironment("3.11", "jax[cuda12]==0.6.1 nvidia-cublas-cu12==12.8.4.1"),
+    "jax-0.6.1": PipEnvironment(
+        "3.11", "jax[cuda12]==0.6.1 nvidia-cublas-cu12==12.8.4.1 nvidia-cusolver-cu12==11.7.3.90"
+    ),
     "jax-cuda13": PipEnvironment(">=3.12,<3.14", "jax[cuda13]"),
     # The cuBLAS of CUDA 12.8 finds cuBLASLt through DT_RUNPATH. The newest ones have DT_RPATH.
     "jax-with-cublas-12.8": PipEnvironment(">=3.10,<3.14", f"jax[cuda12]==0.6.2 {WHEELS_OF_12_8}"),

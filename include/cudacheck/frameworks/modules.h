@@ -39,3 +39,9 @@ const Package *modules_conda_cuda(Facts *facts, const char *prefix);
 
 /* Whether importing the extension surely imports the module with this dotted name. */
 bool modules_is_imported(Facts *facts, const Consumer *extension, const char *name);
+
+bool modules_is_imported_with_package(Facts *facts, const Consumer *extension,
+                                      const Module *module);
+
+/* Whether the module is imported with its package, or is named as the main one. */
+bool modules_is_central(Facts *facts, const Consumer *extension, const Module *module);
