@@ -9,6 +9,8 @@ static const struct {
     const char *distribution, *module, *advice;
 } silent_builds[] = {
     {"spconv", "spconv", "replace spconv and cumm with the spconv-cuNNN wheel for your CUDA"},
+    {"dgl", "dgl", "install DGL's build for your CUDA, from its own index"},
+    {"faiss-gpu", "faiss", "remove faiss-cpu, and install faiss-gpu again"},
     {"llama-cpp-python", "llama_cpp", "build it again with CMAKE_ARGS=-DGGML_CUDA=on"},
     {"stable-diffusion-cpp-python", "stable_diffusion_cpp",
      "build it again with CMAKE_ARGS=-DSD_CUDA=ON"},
@@ -29,14 +31,17 @@ static void add_silent_build(ModuleFinder *finder, const Package *package,
                              ExtensionList *extensions)
 {
     Facts *facts = finder->facts;
-    LIST_EACH (known, extensions)
-        if (known->package == package)
-            return;
     ARRAY_EACH (row, silent_builds) {
         /* conda keeps their native files in packages of their own. */
         if (!str_equal(row->distribution, package->name) || package_is_from_conda(facts, package) ||
             !record_native_files(facts, package)->count || has_cuda_file(finder, package))
             continue;
+        LIST_EACH (known, extensions) {
+            if (known->package != package)
+                continue;
+            known->cuda_build_advice = row->advice;
+            return;
+        }
         Consumer extension = modules_new_extension(
             package, row->module, path_join(facts->arena, package->folder, row->module));
         extension.cuda_build_advice = row->advice;

@@ -138,6 +138,32 @@ static void need_each_ptxas(const Triton *triton)
                (VersionRange){.from = from});
 }
 
+/* pip's wheel brings the header that its launchers include. conda's package leaves it out. */
+static void need_driver_header(const Triton *triton, const char *path)
+{
+    Compilers *compilers = triton->compilers;
+    Arena *arena = compilers->facts->arena;
+    const Scenario *scenario = compilers->scenario;
+    if (!find_source(compilers->facts, path, "backends/nvidia/driver.c", "\"cuda.h\""))
+        return;
+    StringList folders = str_words(arena, variables_get(&scenario->variables, "CPATH"), ":");
+    LIST_PUSH(arena, &folders, path_join(arena, path, "backends/nvidia/include"));
+    LIST_PUSH(arena, &folders, "/usr/include");
+    LIST_PUSH(arena, &folders, "/usr/local/include");
+    Tool header = compilers_first_below(arena, scenario->python->conda_prefix,
+                                        "targets/*/include/cuda.h include/cuda.h", NULL);
+    LIST_EACH (folder, &folders)
+        header = header.path ? header : compilers_first_below(arena, *folder, "cuda.h", NULL);
+    if (header.path)
+        return;
+    compilers_need(compilers, triton->chain,
+                   (ToolNeed){.name = "cuda.h",
+                              .kind = TOOL_DATA,
+                              .missing.text = "fatal error: cuda.h: No such file or directory",
+                              .advice.summary = "install CUDA's headers, which conda has in "
+                                                "cuda-cudart-dev, or name their folder in CPATH"});
+}
+
 void triton_add_chain(Compilers *compilers)
 {
     Facts *facts = compilers->facts;
@@ -172,6 +198,7 @@ void triton_add_chain(Compilers *compilers)
                 (Symptom){.text = "Failed to find C compiler", .message = "triton-no-c-compiler"};
         compilers_need_python_headers(compilers, triton.chain);
     }
+    need_driver_header(&triton, path);
     triton_need_driver(compilers, triton.chain);
     if (triton.backend)
         need_each_ptxas(&triton);
@@ -198,7 +225,7 @@ const Framework framework_triton = {
     .name = "triton",
     .distributions = "triton pytorch-triton triton-nightly",
     .describe = describe,
-    .variables = TRITON_VARIABLES,
+    .variables = TRITON_VARIABLES " CPATH",
     .is_auxiliary = true,
     .find_compilers = find_compilers,
 };

@@ -55,6 +55,15 @@ static bool is_named_after(const Package *package, const StringList *words)
     return false;
 }
 
+/* conda's packages bring the record that pip wrote when they were built, and conda may have patched
+ * the files since. */
+static bool is_one_install(const RecordedFile *pips, const RecordedFile *condas)
+{
+    return str_equal(pips->package->name, condas->package->name) &&
+           str_equal(pips->package->version, condas->package->version) &&
+           (uint64_t)condas->size == condas->on_disk.size;
+}
+
 static void add_file(AuditState *state, const RecordedFile *file)
 {
     Arena *arena = state->facts->arena;
@@ -69,6 +78,9 @@ static void add_file(AuditState *state, const RecordedFile *file)
         map_put(arena, &state->records_by_identity, identity, records);
         LIST_PUSH(arena, &state->files, records);
     }
+    if (file->package->kind == PACKAGE_CONDA && records->count == 1 &&
+        is_one_install(records->items[0], file))
+        records->count = 0;
     /* One package can have several names for a file. */
     if (!records->count || records->items[records->count - 1]->package != file->package)
         LIST_PUSH(arena, records, file);

@@ -90,7 +90,9 @@ static void check_something_was_judged(Judge *judge)
         judge, CODE_NOT_CHECKED, SEVERITY_WARNING, "nothing to judge",
         "a machine is declared, but nothing here uses CUDA, so nothing was held against it");
     finding_advise(judge->arena, finding,
-                   "name the environment with --python, or the program as FILE", NULL);
+                   "see that this is the environment that you mean, and that its packages are CUDA "
+                   "builds; or give the program as FILE",
+                   NULL);
 }
 
 static void check_inventory(Judge *judge)

@@ -299,3 +299,12 @@ def test_cupy_7(world):
     report = world.check(*A100)
     assert report.statuses == {"cupy": "error"}
     assert "will not find libcudart.so.12" in str(report)
+
+
+def test_a_gpu_package_that_its_cpu_twin_overwrote(world):
+    def faiss(name, native):
+        return Distribution(name, "1.7.2", {"faiss/__init__.py": "", "faiss/_swig.so": native})
+
+    padded = module(source=gpu_code("sm_80") + "char kernels[9999] = {1};")
+    world.venv().install(faiss("faiss-gpu", padded), faiss("faiss-cpu", module()))
+    assert "faiss-cpu" in world.check(*A100).finding("package-overwritten")["summary"]

@@ -44,6 +44,14 @@ def venv(world):
 
 
 class TestTriton:
+    def test_a_build_without_the_header_that_it_includes(self, world, venv):
+        venv.install(whole_triton())
+        backend = venv.site / "triton/backends/nvidia"
+        world.write(backend / "driver.c", '#include "cuda.h"\n')
+        assert "cuda.h" in world.check(*on("A100")).only_problem(*MISSING)["summary"]
+        world.write(backend / "include/cuda.h", "")
+        assert world.check(*on("A100")).is_quiet
+
     def test_a_slim_image_gets_one_warning_and_only_with_a_gpu(self, world):
         world.write("/etc/debian_version", "12\n")
         venv = world.venv().install(torch("2.8.0"))

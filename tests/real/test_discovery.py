@@ -19,6 +19,7 @@ CATALOGUE.update(
         "torch-with-cudnn-9.20": PipEnvironment(
             "3.11", "torch==2.8.0 numpy", replacements="nvidia-cudnn-cu12==9.20.0.48"
         ),
+        "conda-numba-0.43": CondaEnvironment("numba=0.43.1 cudatoolkit=10.0", cuda="10.0"),
         "cudnn-9.22": Cudnn("9.22.0", "nvidia-cudnn-cu12==9.22.0.52"),
     }
 )
@@ -55,6 +56,11 @@ def test_a_package_is_held_against_the_machine(machine, package, unfit, code, fi
     assert report.finding(code)["consumers"] == [package]
     assert machine.report(*fit).problems == []
     assert machine.report().problems == []
+
+
+def test_a_conda_package_whose_record_says_that_pip_installed_it(machine):
+    machine.use_environment("conda-numba-0.43")
+    assert machine.report(*on("390", "GTX 1080")).problems == [("warning", "ptx-too-new")]
 
 
 def test_every_cuda_module_is_for_another_cuda_than_torch(machine):
