@@ -9,6 +9,20 @@ static const char *provider(Arena *arena, const Consumer *ort, const char *name)
     return str_format(arena, "%s/capi/libonnxruntime_providers_%s.so", ort->path, name);
 }
 
+/* Some releases, such as 1.15, link no CUDA library, and open them in the first block of this file.
+ */
+static StringList preloads(Arena *arena, const Consumer *ort)
+{
+    const char *source = consumer_read(arena, ort, "capi/_ld_preload.py");
+    const StringList strings =
+        source_strings(arena, source_between(arena, source, "try:", "except"));
+    StringList names = {0};
+    LIST_EACH (name, &strings)
+        if (nvidia_library_of_file(*name))
+            LIST_PUSH(arena, &names, *name);
+    return names;
+}
+
 static void learn_versions(Facts *facts, const Scenario *scenario, Consumer *ort,
                            const char *build_info)
 {
@@ -17,6 +31,8 @@ static void learn_versions(Facts *facts, const Scenario *scenario, Consumer *ort
     if (version_known(ort->cuda))
         ort->built_for_source = "build_and_package_info.py";
     consumer_learn_from_needs(ort, facts_elf(facts, provider(arena, ort, "cuda")));
+
+    consumer_learn_from_needs(ort, &(ElfFile){.needed = preloads(arena, ort)});
 
     const Version wheel = consumer_cudnn_wheel(facts, scenario, ort->package);
     if (!version_known(ort->cudnn))
@@ -55,6 +71,13 @@ static void start(Process *process, const Consumer *ort)
 static void use(Process *process, const Consumer *ort)
 {
     Arena *arena = process->arena;
+    /* The import opens these, but their absence shows only now. */
+    const StringList names = preloads(arena, ort);
+    bool has_all = true;
+    LIST_EACH (name, &names)
+        has_all &= process_require(process, NULL, *name, LINK_GLOBAL) != NULL;
+    if (!has_all)
+        return;
     process_require(process, NULL, provider(arena, ort, "shared"), LINK_GLOBAL);
     const LinkObject *cuda = process_require(process, NULL, provider(arena, ort, "cuda"), LINK_NOW);
     /* From 1.28 on cuDNN is not linked, and it has kernels of its own to fall back on. */

@@ -76,7 +76,9 @@ static BoundList bounds_of(Judge *judge, const ToolNeed *need)
             if (version_known(gpu->capability) && is_for(need->gpus, gpu->capability) &&
                 is_for(need->chain->gpus, gpu->capability))
                 add_gpu_bound(judge, need, gpu, &bounds);
-        if (driver && version_known(driver->cuda))
+        /* A driver that is too old for the consumer itself must go, so no tool is chosen for it. */
+        if (driver && version_known(driver->cuda) &&
+            driver->cuda.part[0] >= need->chain->cuda.part[0])
             add_driver_bound(judge, need, driver->cuda, &bounds);
     }
     LIST_EACH (limit, &need->limits)
@@ -273,7 +275,10 @@ static void check_missing(Judge *judge, const Toolchain *chain)
     LIST_EACH (need, &missing) {
         if (!finding->symptom)
             set_symptom(finding, (*need)->missing);
-        if (!advise(judge, finding, *need, (Version){0}))
+        /* Tools that come in one package are advised once, within the first one's bounds. */
+        const bool is_advised =
+            need != missing.items && (*need)->package && (*need)->package == need[-1]->package;
+        if (!is_advised && !advise(judge, finding, *need, (Version){0}))
             LIST_PUSH(arena, &packages, (*need)->system_package);
     }
     if (packages.count)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from kit import cuda, cudnn, torch
+from kit import cuda, cudnn, tensorflow, torch
 from kit.compilers import (
     LIBDEVICE,
     add_host_tools,
@@ -311,3 +311,11 @@ class TestCupy:
 def test_tensorrt_builds_engines_only_for_the_gpus_of_its_time(world, gpu, fits):
     world.venv().install(tensorrt())
     assert world.check(*on(gpu, "580")).problems == [("gpu-unsupported", "error")] * (not fits)
+
+
+@pytest.mark.parametrize(("gpu", "driver"), [("B200", "580"), ("V100", "470")])
+def test_ptxas_and_libdevice_are_one_requirement(world, gpu, driver):
+    world.venv().install(tensorflow("2.18.0")).uninstall("nvidia-cuda-nvcc-cu12")
+    (fix,) = world.check(*on(gpu, driver)).finding("compiler-missing")["fixes"]
+    assert fix["command"].count("nvidia-cuda-nvcc") == 1
+    assert "nvidia-cuda-nvcc-cu12" in fix["command"]

@@ -20,6 +20,7 @@ CATALOGUE.update(
             "3.11", "torch==2.8.0 numpy", replacements="nvidia-cudnn-cu12==9.20.0.48"
         ),
         "conda-numba-0.43": CondaEnvironment("numba=0.43.1 cudatoolkit=10.0", cuda="10.0"),
+        "onnxruntime-1.15": PipEnvironment("3.11", "onnxruntime-gpu==1.15.0 numpy<2"),
         "cudnn-9.22": Cudnn("9.22.0", "nvidia-cudnn-cu12==9.22.0.52"),
     }
 )
@@ -61,6 +62,18 @@ def test_a_package_is_held_against_the_machine(machine, package, unfit, code, fi
 def test_a_conda_package_whose_record_says_that_pip_installed_it(machine):
     machine.use_environment("conda-numba-0.43")
     assert machine.report(*on("390", "GTX 1080")).problems == [("warning", "ptx-too-new")]
+
+
+def test_an_onnxruntime_that_opens_cuda_from_python(machine):
+    python = machine.use_environment("onnxruntime-1.15") + "/bin/python"
+    machine.add_to_library_path("cuda-11.8")
+    asking = [python, "-c", "import onnxruntime, os; print(os.getenv('ORT_CUDA_UNAVAILABLE'))"]
+    assert machine.run(asking).stdout.strip() == "1"
+    assert "libcudnn.so.8" in machine.report(*on("525", "T4")).finding("library-missing")["summary"]
+
+    machine.add_to_library_path("cudnn-8.9-cuda-11")
+    assert machine.run(asking).stdout.strip() == "None"
+    assert machine.report(*on("525", "T4")).problems == []
 
 
 def test_every_cuda_module_is_for_another_cuda_than_torch(machine):
