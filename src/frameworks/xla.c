@@ -213,6 +213,7 @@ void xla_find_compilers(Facts *facts, const Scenario *scenario, const Consumer *
 
     Toolchain *chain = compilers_add_chain(
         compilers, (Toolchain){.feature = "compiling with XLA",
+                               .need = "which XLA needs to compile for the GPU",
                                .severity = has_trait(&search, XLA_ALWAYS_USED) ? SEVERITY_WARNING
                                                                                : SEVERITY_NOTE,
                                .cuda = consumer->cuda});

@@ -268,7 +268,8 @@ static void check_missing(Judge *judge, const Toolchain *chain)
     Finding *finding = judge_report(
         judge, CODE_COMPILER_MISSING,
         judge->context->machine->has_gpu ? chain->severity : SEVERITY_NOTE, chain->source,
-        "will not find %s, so %s will fail", strings_enumerate(arena, &names), chain->feature);
+        "will not find %s, %s", strings_enumerate(arena, &names),
+        chain->need ? chain->need : str_format(arena, "so %s will fail", chain->feature));
     finding_add_evidence(arena, finding, (Evidence){.role = EVIDENCE_NEEDS, .path = chain->source});
 
     StringList packages = {0};

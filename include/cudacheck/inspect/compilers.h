@@ -79,6 +79,7 @@ typedef struct {
 
 struct Toolchain {
     const char *feature; /* precedes "will fail": "building an extension" */
+    const char *need;    /* may be set, to follow the missing tools' names in place of `feature` */
     const char *source;  /* the file or folder that looks for the tools */
     Severity severity;   /* a missing tool is only a note where there is no GPU */
     Version cuda;        /* the release to advise, if it would do; may be unknown */
