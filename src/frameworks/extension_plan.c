@@ -203,10 +203,12 @@ static void open_named_libraries(Process *process, const LinkObject *caller)
 
 static void use(Process *process, const Consumer *extension)
 {
+    if (!extension->is_gpu_optional)
+        return;
     LIST_EACH (module, &extension->modules) {
         const LinkObject *caller =
             module->only_by_name ? link_map_find(&process->map, module->path) : NULL;
-        if (caller && extension->is_gpu_optional)
+        if (caller)
             open_named_libraries(process, caller);
     }
 }

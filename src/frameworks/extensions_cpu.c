@@ -17,13 +17,14 @@ static const struct {
     {"pywhispercpp", "pywhispercpp", "build it again with GGML_CUDA=1"},
 };
 
-static bool has_cuda_file(ModuleFinder *finder, const Package *package)
+static bool has_gpu_file(ModuleFinder *finder, const Package *package)
 {
     const RecordedFileList *files = record_native_files(finder->facts, package);
-    LIST_EACH (file, files)
-        if (modules_use_of(finder, file->path).needs_cuda ||
-            modules_use_of(finder, file->path).is_for_other_gpu)
+    LIST_EACH (file, files) {
+        const CudaUse use = modules_use_of(finder, file->path);
+        if (use.needs_cuda || use.is_for_other_gpu)
             return true;
+    }
     return false;
 }
 
@@ -34,7 +35,7 @@ static void add_silent_build(ModuleFinder *finder, const Package *package,
     ARRAY_EACH (row, silent_builds) {
         /* conda keeps their native files in packages of their own. */
         if (!str_equal(row->distribution, package->name) || package_is_from_conda(facts, package) ||
-            !record_native_files(facts, package)->count || has_cuda_file(finder, package))
+            !record_native_files(facts, package)->count || has_gpu_file(finder, package))
             continue;
         LIST_EACH (known, extensions) {
             if (known->package != package)
@@ -49,16 +50,21 @@ static void add_silent_build(ModuleFinder *finder, const Package *package,
     }
 }
 
+static bool admits_cpu_build(Facts *facts, const Consumer *extension)
+{
+    LIST_EACH (module, &extension->modules)
+        if (cuda_signs_admits_cpu_build(facts->arena, facts_elf(facts, module->path)))
+            return true;
+    return false;
+}
+
 void extensions_find_cpu_builds(ModuleFinder *finder, const PackageRefs *packages,
                                 ExtensionList *extensions)
 {
-    Facts *facts = finder->facts;
     LIST_EACH (extension, extensions)
-        LIST_EACH (module, &extension->modules)
-            if (extension->build == BUILD_CPU &&
-                cuda_signs_admits_cpu_build(facts->arena, facts_elf(facts, module->path)))
-                extension->cuda_build_advice = "install its CUDA build, or build it again where "
-                                               "nvcc is found, with FORCE_CUDA=1";
+        if (extension->build == BUILD_CPU && admits_cpu_build(finder->facts, extension))
+            extension->cuda_build_advice = "install its CUDA build, or build it again where "
+                                           "nvcc is found, with FORCE_CUDA=1";
     LIST_EACH (package, packages)
         add_silent_build(finder, *package, extensions);
 }
