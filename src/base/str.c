@@ -42,6 +42,19 @@ bool str_starts(const char *string, const char *prefix)
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+bool str_take(const char **cursor, const char *token)
+{
+    const bool is_next = str_starts(*cursor, token);
+    *cursor += is_next ? strlen(token) : 0;
+    return is_next;
+}
+
+char *str_take_bytes(Arena *arena, const char **cursor, size_t count)
+{
+    *cursor += count;
+    return str_slice(arena, *cursor - count, count);
+}
+
 bool str_ends(const char *string, const char *suffix)
 {
     const size_t length = strlen(string);

@@ -23,22 +23,9 @@ typedef struct {
     Modulefile result;
 } Reader;
 
-static bool take(Reader *reader, const char *token)
-{
-    const bool is_next = str_starts(reader->at, token);
-    reader->at += is_next ? strlen(token) : 0;
-    return is_next;
-}
-
-static const char *take_bytes(Reader *reader, size_t count)
-{
-    reader->at += count;
-    return str_slice(reader->arena, reader->at - count, count);
-}
-
 static const char *take_name(Reader *reader)
 {
-    return take_bytes(reader, strspn(reader->at, NAME_CHARACTERS));
+    return str_take_bytes(reader->arena, &reader->at, strspn(reader->at, NAME_CHARACTERS));
 }
 
 static const char *concatenate(const Reader *reader, const char *left, const char *right)
@@ -88,15 +75,16 @@ static const char *lua_long_string(Reader *reader)
     const char *closer = str_format(reader->arena, "]%.*s]", (int)level, reader->at + 1);
     reader->at += level + 2;
     const char *end = strstr(reader->at, closer);
-    const char *text = take_bytes(reader, end ? (size_t)(end - reader->at) : strlen(reader->at));
-    if (!take(reader, closer))
+    const char *text = str_take_bytes(reader->arena, &reader->at,
+                                      end ? (size_t)(end - reader->at) : strlen(reader->at));
+    if (!str_take(&reader->at, closer))
         give_up(reader);
     return text;
 }
 
 static void lua_skip_space(Reader *reader)
 {
-    while (reader->at += strspn(reader->at, " \t\r\n;"), take(reader, "--"))
+    while (reader->at += strspn(reader->at, " \t\r\n;"), str_take(&reader->at, "--"))
         if (!lua_long_string(reader))
             reader->at += strcspn(reader->at, "\n");
 }
@@ -104,7 +92,7 @@ static void lua_skip_space(Reader *reader)
 static bool lua_take(Reader *reader, const char *token)
 {
     lua_skip_space(reader);
-    return take(reader, token);
+    return str_take(&reader->at, token);
 }
 
 static const char *lua_quoted_string(Reader *reader)
@@ -113,7 +101,7 @@ static const char *lua_quoted_string(Reader *reader)
     size_t length = 0;
     while (reader->at[length] && reader->at[length] != quote)
         length += reader->at[length] == '\\' && reader->at[length + 1] ? 2 : 1;
-    const char *text = take_bytes(reader, length);
+    const char *text = str_take_bytes(reader->arena, &reader->at, length);
     reader->at += *reader->at == quote;
     return strchr(text, '\\') ? NULL : text;
 }
@@ -165,7 +153,7 @@ static const char *lua_term(Reader *reader, int depth)
     const char *text = lua_long_string(reader);
     if (text)
         return text;
-    const char *name = take(reader, "os.getenv") ? "os.getenv" : take_name(reader);
+    const char *name = str_take(&reader->at, "os.getenv") ? "os.getenv" : take_name(reader);
     if (!*name || depth > DEEPEST_CALL) {
         give_up(reader);
         return NULL;
@@ -192,7 +180,7 @@ static void lua_statement(Reader *reader)
         give_up(reader);
     } else if (lua_take(reader, "(")) {
         lua_call(reader, name, 0);
-    } else if (take(reader, "=")) {
+    } else if (str_take(&reader->at, "=")) {
         const char *value = lua_expression(reader, 0);
         map_put(reader->arena, &reader->locals, name, (void *)value);
     } else if (*reader->at && strchr("[\"'", *reader->at)) { /* help [[text]] */
@@ -239,7 +227,7 @@ static const char *tcl_variable(Reader *reader)
 {
     if (*reader->at == '{')
         return map_get(&reader->locals, tcl_bracketed(reader, "{}"));
-    take(reader, "::");
+    str_take(&reader->at, "::");
     const char *name = take_name(reader);
     if (*reader->at != '(')
         return map_get(&reader->locals, name);
@@ -251,17 +239,17 @@ static const char *tcl_word(Reader *reader)
 {
     if (*reader->at == '{')
         return tcl_bracketed(reader, "{}");
-    const bool is_quoted = take(reader, "\"");
+    const bool is_quoted = str_take(&reader->at, "\"");
     const char *value = "";
     for (;;) {
         const size_t length = strcspn(reader->at, is_quoted ? "$[\\\"" : "$[\\ \t\r\n;");
-        value = concatenate(reader, value, take_bytes(reader, length));
-        if (take(reader, "$")) {
+        value = concatenate(reader, value, str_take_bytes(reader->arena, &reader->at, length));
+        if (str_take(&reader->at, "$")) {
             value = concatenate(reader, value, tcl_variable(reader));
         } else if (*reader->at == '[') {
             tcl_bracketed(reader, "[]");
             value = NULL;
-        } else if ((is_quoted || !str_starts(reader->at, "\\\n")) && take(reader, "\\")) {
+        } else if ((is_quoted || !str_starts(reader->at, "\\\n")) && str_take(&reader->at, "\\")) {
             reader->at += *reader->at != '\0';
             value = NULL;
         } else {
@@ -275,7 +263,7 @@ static bool tcl_has_word(Reader *reader)
 {
     do
         reader->at += strspn(reader->at, " \t\r");
-    while (take(reader, "\\\n"));
+    while (str_take(&reader->at, "\\\n"));
     return *reader->at && !strchr("\n;", *reader->at);
 }
 

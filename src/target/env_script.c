@@ -27,19 +27,6 @@ typedef struct {
 
 static void read_until(Reader *reader, const char *stops, bool is_quoted, Text *word);
 
-static bool take(Reader *reader, const char *text)
-{
-    const bool is_next = str_starts(reader->at, text);
-    reader->at += is_next ? strlen(text) : 0;
-    return is_next;
-}
-
-static const char *take_span(Reader *reader, size_t length)
-{
-    reader->at += length;
-    return str_slice(reader->arena, reader->at - length, length);
-}
-
 /* Reads up to `closer`, and past it. */
 // NOLINTNEXTLINE(misc-no-recursion): up to MOST_NESTING
 static void read_enclosed(Reader *reader, const char *closer, bool is_quoted, Text *word)
@@ -47,7 +34,7 @@ static void read_enclosed(Reader *reader, const char *closer, bool is_quoted, Te
     if (reader->nesting++ < MOST_NESTING)
         read_until(reader, closer, is_quoted, word);
     reader->nesting--;
-    reader->is_unsure |= !take(reader, closer);
+    reader->is_unsure |= !str_take(&reader->at, closer);
 }
 
 /* After a $. */
@@ -55,21 +42,21 @@ static void read_enclosed(Reader *reader, const char *closer, bool is_quoted, Te
 static void read_expansion(Reader *reader, bool is_quoted, Text *word)
 {
     Text inner = text_new(reader->arena);
-    if (take(reader, "(")) {
+    if (str_take(&reader->at, "(")) {
         read_enclosed(reader, ")", false, &inner);
         reader->is_unsure = true;
         return;
     }
-    const bool has_braces = take(reader, "{");
-    const char *name = take_span(reader, strspn(reader->at, NAME_LETTERS));
+    const bool has_braces = str_take(&reader->at, "{");
+    const char *name = str_take_bytes(reader->arena, &reader->at, strspn(reader->at, NAME_LETTERS));
     const char *value = variables_get(&reader->variables->all, name);
     if (!*name && !has_braces) {
         reader->is_unsure |= *reader->at && strchr("@*#?-$!'", *reader->at);
         value = "$";
-    } else if (has_braces && !take(reader, "}")) {
-        const bool is_set = take(reader, ":") ? str_is_set(value) : value != NULL;
-        const bool is_default = take(reader, "-");
-        reader->is_unsure |= !is_default && !take(reader, "+");
+    } else if (has_braces && !str_take(&reader->at, "}")) {
+        const bool is_set = str_take(&reader->at, ":") ? str_is_set(value) : value != NULL;
+        const bool is_default = str_take(&reader->at, "-");
+        reader->is_unsure |= !is_default && !str_take(&reader->at, "+");
         read_enclosed(reader, "}", is_quoted, &inner);
         value = is_default != is_set ? inner.bytes : value;
     }
@@ -82,7 +69,7 @@ static void read_expansion(Reader *reader, bool is_quoted, Text *word)
 /* After a backslash. In double quotes it stays, unless a special letter follows. */
 static void read_escape(Reader *reader, bool is_quoted, Text *word)
 {
-    if (take(reader, "\n"))
+    if (str_take(&reader->at, "\n"))
         return;
     if (*reader->at && (!is_quoted || strchr("$`\"\\", *reader->at)))
         text_add_bytes(word, reader->at++, 1);
@@ -94,18 +81,18 @@ static void read_escape(Reader *reader, bool is_quoted, Text *word)
 static void read_until(Reader *reader, const char *stops, bool is_quoted, Text *word)
 {
     while (!strchr(stops, *reader->at)) {
-        if (take(reader, "\\")) {
+        if (str_take(&reader->at, "\\")) {
             read_escape(reader, is_quoted, word);
-        } else if (take(reader, "$")) {
+        } else if (str_take(&reader->at, "$")) {
             read_expansion(reader, is_quoted, word);
-        } else if (take(reader, "\"")) {
+        } else if (str_take(&reader->at, "\"")) {
             read_enclosed(reader, "\"", true, word);
-        } else if (take(reader, "`")) {
+        } else if (str_take(&reader->at, "`")) {
             read_enclosed(reader, "`", false, word);
             reader->is_unsure = true;
-        } else if (!is_quoted && take(reader, "'")) {
-            text_add(word, take_span(reader, strcspn(reader->at, "'")));
-            reader->is_unsure |= !take(reader, "'");
+        } else if (!is_quoted && str_take(&reader->at, "'")) {
+            text_add(word, str_take_bytes(reader->arena, &reader->at, strcspn(reader->at, "'")));
+            reader->is_unsure |= !str_take(&reader->at, "'");
         } else {
             text_add_bytes(word, reader->at++, 1);
         }
@@ -119,7 +106,7 @@ static StringList read_command(Reader *reader)
     for (;;) {
         do
             reader->at += strspn(reader->at, BLANKS);
-        while (take(reader, "\\\n"));
+        while (str_take(&reader->at, "\\\n"));
         if (*reader->at == '#')
             reader->at += strcspn(reader->at, "\n");
         if (strchr(COMMAND_ENDS, *reader->at))
@@ -202,9 +189,9 @@ int env_script_apply(Arena *arena, const char *script, ShellVariables *variables
         if (!is_harmless && !reader.is_unsure)
             apply(&reader, &words);
         /* An assignment succeeds, so what follows it after && is certain too. */
-        follows_condition = take(&reader, "&&") ? reader.is_unsure
-                                                : (follows_condition && !words.count) ||
-                                                      !strchr("\n;)", *reader.at);
+        follows_condition = str_take(&reader.at, "&&") ? reader.is_unsure
+                                                       : (follows_condition && !words.count) ||
+                                                             !strchr("\n;)", *reader.at);
         reader.at += *reader.at && strchr(COMMAND_ENDS, *reader.at);
         if (!first_unread && ((!is_harmless && reader.is_unsure) || reader.words_left < 0))
             first_unread = start;

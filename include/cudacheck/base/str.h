@@ -22,6 +22,11 @@ bool str_ends(const char *string, const char *suffix);
 /* Neither NULL nor empty. */
 bool str_is_set(const char *string);
 
+/* For parsers. If `token` is next at `*cursor`, moves past it and returns true. */
+bool str_take(const char **cursor, const char *token);
+/* A copy of the next `count` bytes, which `*cursor` moves past. */
+char *str_take_bytes(Arena *arena, const char **cursor, size_t count);
+
 /* What follows the first `marker` in `string`; NULL if there is none, or `string` is NULL. */
 const char *str_after(const char *string, const char *marker);
 /* The part of `string` before any of the `stops`. */
