@@ -1,6 +1,7 @@
 /* uv's projects and Poetry's. The change goes into pyproject.toml, so that it survives a sync. */
 #include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
+#include "cudacheck/base/text.h"
 #include "cudacheck/base/toml.h"
 #include "cudacheck/fix/installer.h"
 #include "cudacheck/fix/manifest.h"
@@ -115,7 +116,8 @@ static Declaration place_of(const Installer *installer, const WheelTask *task)
 }
 
 /* NVIDIA's wheels are for Linux alone, so they go under the marker of a framework that has one. */
-static const char *marker_option(const Installer *installer, const WheelTask *task)
+static const char *marker_option(const Installer *installer, const WheelTask *task,
+                                 const char *option)
 {
     Arena *arena = installer->facts->arena;
     Declaration place = place_of(installer, task);
@@ -130,7 +132,7 @@ static const char *marker_option(const Installer *installer, const WheelTask *ta
         return "";
     /* Either quote will do in a marker, and only double ones read well in a shell's single ones. */
     const StringList parts = str_split(arena, str_trim(arena, place.marker), "'");
-    return str_format(arena, " --marker %s",
+    return str_format(arena, " %s %s", option,
                       escape_shell(arena, strings_join(arena, &parts, "\"")));
 }
 
@@ -225,7 +227,7 @@ static void add_to_uv_project(const Installer *installer, const WheelTask *task,
     add_requirements(installer, task,
                      str_format(arena, "uv add --project %s%s%s", project,
                                 only_locks(installer) ? " --no-sync" : "",
-                                marker_option(installer, task)),
+                                marker_option(installer, task, "--marker")),
                      index_option, lines);
     remove_declared(installer, task, str_format(arena, "uv remove --project %s --no-sync", project),
                     lines);
@@ -279,7 +281,7 @@ static const char *summary_of_edit(const WheelTask *task)
 
 /* Advice in words for a package with conditional entries in [tool.uv.sources], which `uv add` would
  * replace or leave in force. NULL if `uv add` will do. */
-static const char *edit_by_hand(const Installer *installer, const WheelTask *task)
+static const char *edit_uv_by_hand(const Installer *installer, const WheelTask *task)
 {
     Arena *arena = installer->facts->arena;
     const Manifest manifest = read_manifest(installer);
@@ -301,7 +303,7 @@ FixList installer_uv_project_steps(const Installer *installer, const WheelTask *
 {
     Arena *arena = installer->facts->arena;
     FixList steps = {0};
-    const char *by_hand = edit_by_hand(installer, task);
+    const char *by_hand = edit_uv_by_hand(installer, task);
     if (by_hand) {
         LIST_PUSH(arena, &steps, (Fix){.summary = by_hand});
         return steps;
@@ -326,13 +328,49 @@ bool installer_poetry_has_work(const Installer *installer, const WheelTask *task
     return task->install.count || place_of(installer, task).is_declared;
 }
 
+/* Advice in words for a package with entries for other platforms, which `poetry add` and `poetry
+ * remove` would overwrite. NULL if they will do. */
+static const char *edit_poetry_by_hand(const Installer *installer, const WheelTask *task)
+{
+    Arena *arena = installer->facts->arena;
+    const Manifest manifest = read_manifest(installer);
+    const StringList *const lists[] = {&task->install, &task->uninstall};
+    bool has_conditions = false;
+    ARRAY_EACH (list, lists)
+        LIST_EACH (text, *list)
+            has_conditions |=
+                manifest_has_poetry_conditions(arena, &manifest, name_in(arena, *text));
+    if (!has_conditions)
+        return NULL;
+    Text words = text_new(arena);
+    text_add(&words, "in the entries of pyproject.toml that apply here, ");
+    if (task->install.count)
+        text_format(&words, "ask for %s, ", strings_enumerate(arena, &task->install));
+    if (task->from_index.count)
+        text_format(&words, "with %s as an explicit source, ",
+                    build_index_url(arena, task->index_build));
+    if (task->uninstall.count)
+        text_format(&words, "leave out %s, ", strings_enumerate(arena, &task->uninstall));
+    text_format(&words, "and run poetry lock%s; poetry add would overwrite the conditions on them",
+                only_locks(installer) ? "" : ", then poetry install in a new environment");
+    return words.bytes;
+}
+
 /* Poetry refuses a build that lacks wheels for some Python that the project allows, unless told. */
 FixList installer_poetry_steps(const Installer *installer, const WheelTask *task)
 {
     Arena *arena = installer->facts->arena;
+    FixList steps = {0};
+    const char *by_hand = edit_poetry_by_hand(installer, task);
+    if (by_hand) {
+        LIST_PUSH(arena, &steps, (Fix){.summary = by_hand});
+        return steps;
+    }
     const char *poetry = str_format(arena, "poetry -C %s", escape_shell(arena, installer->project));
     const VersionRange pythons = task->pythons;
-    const char *add = str_format(arena, "%s add%s", poetry, only_locks(installer) ? " --lock" : "");
+    const char *add =
+        str_format(arena, "%s add%s%s", poetry, only_locks(installer) ? " --lock" : "",
+                   marker_option(installer, task, "--markers"));
     if (pythons.below)
         add = str_format(arena, "%s --python '>=%s,<%s'", add, pythons.from, pythons.below);
     StringList lines = {0};
@@ -343,7 +381,6 @@ FixList installer_poetry_steps(const Installer *installer, const WheelTask *task
                              build_index_url(arena, task->index_build)));
     add_requirements(installer, task, add, str_format(arena, "--source %s", source), &lines);
     remove_declared(installer, task, str_format(arena, "%s remove --lock", poetry), &lines);
-    FixList steps = {0};
     shell_add_step(arena, &steps, summary_of_edit(task), &lines);
     if (only_locks(installer))
         return steps;

@@ -98,3 +98,18 @@ bool manifest_has_conditional_source(Arena *arena, const Manifest *manifest, con
     return json_member(first, "marker") || json_member(first, "extra") ||
            json_member(first, "group");
 }
+
+static bool has_conditional_entry(Arena *arena, const cJSON *owner, const char *name)
+{
+    const cJSON *entry = member_named(arena, json_member(owner, "dependencies"), name);
+    return cJSON_IsArray(entry) || json_member(entry, "markers") || json_member(entry, "platform");
+}
+
+bool manifest_has_poetry_conditions(Arena *arena, const Manifest *manifest, const char *name)
+{
+    const cJSON *poetry = table_at(arena, manifest->toml, "tool.poetry");
+    bool has_conditions = has_conditional_entry(arena, poetry, name);
+    JSON_EACH (group, json_member(poetry, "group"))
+        has_conditions |= has_conditional_entry(arena, group, name);
+    return has_conditions || manifest_find(arena, manifest, name).for_others.count;
+}

@@ -98,6 +98,29 @@ def test_poetry_takes_a_build_from_an_explicit_source(world):
     assert add[-3:] == ["--source", "pytorch-cu126", "torch==2.14.1+cu126"]
 
 
+def test_poetry_keeps_a_marker(world):
+    manifest = """[project]\ndependencies = ["torch; sys_platform == 'linux'"]\n"""
+    project(world, "Poetry 2.5.1", "poetry.lock", torch("2.16.0"), manifest=manifest)
+    add = commands(world.check(*OLD_DRIVER))[1]
+    assert add[add.index("--markers") + 1] == 'sys_platform == "linux"'
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        """[project]\ndependencies = ["torch<2.3; os_name == 'nt'", "torch; os_name != 'nt'"]""",
+        '[tool.poetry.dependencies]\ntorch = {version = "*", platform = "linux"}',
+        '[tool.poetry.dependencies]\nTorch = [{version = "*", python = "<4"}, {version = "2.2"}]',
+        """[tool.poetry.group.gpu.dependencies]\ntorch = {markers = "os_name != 'nt'"}""",
+    ],
+)
+def test_poetry_is_not_told_to_overwrite_conditions(world, manifest):
+    project(world, "Poetry 2.5.1", "poetry.lock", torch("2.16.0"), manifest=manifest)
+    (step,) = world.check(*OLD_DRIVER)["plan"]["steps"]
+    assert not step["command"]
+    assert "ask for torch==2.14.1+cu126" in step["summary"]
+
+
 def test_what_poetry_cannot_keep_is_said_not_to_last(world):
     trees = Distribution("trees", "1.0", {"trees/__init__.py": ""}, ["nvidia-nccl-cu12"])
     project(world, "Poetry 2.5.1", "poetry.lock", torch("2.11.0"), nccl("2.21.5", 12), trees)

@@ -109,6 +109,19 @@ def test_poetry(workshop, index):
     assert_is_on_cuda_12(workshop)
 
 
+def test_poetry_keeps_the_markers(workshop, index):
+    workshop.add_tool("poetry")
+    source = f'[[tool.poetry.source]]\nname = "local"\nurl = "{index.url}/simple"\n'
+    on_linux = [f'{requirement}; sys_platform == "linux"' for requirement in NEWEST]
+    project = workshop.project(on_linux, f"[tool.poetry]\npackage-mode = false\n{source}")
+    workshop.run('poetry env use "$UV_PYTHON" && poetry install', project)
+    follow(workshop, index)
+    workshop.run("poetry sync", project)
+    assert_is_on_cuda_12(workshop)
+    manifest = (project / "pyproject.toml").read_text()
+    assert manifest.count("sys_platform") == len(NEWEST)
+
+
 @pytest.mark.parametrize("tool", ["uv", "poetry"])
 def test_a_project_that_asks_for_jax_with_the_extra_for_cuda_13(workshop, index, tool):
     index.publish("jax[cuda13]==0.8.0")
