@@ -21,7 +21,8 @@ static const struct Model {
     GpuClass class;
     const char *refusal; /* why a name with these words tells no GPU */
 } models[] = {
-    {"AMD|RADEON|INSTINCT|INTEL|ARC|APPLE", .refusal = "is not one of NVIDIA's GPUs"},
+    {"AMD|RADEON|INSTINCT|INTEL|ARC|APPLE|MACBOOK|M[1-9]PRO|M[1-9]MAX|M[1-9]ULTRA",
+     .refusal = "is not one of NVIDIA's GPUs"},
     /* AWS's p4d.24xlarge has no P4, and Google's a2-highgpu-1g no A2. */
     {"*XLARGE|HIGHGPU|MEGAGPU|ULTRAGPU|P4D|P4DE", .refusal = "is a machine type; name its GPU"},
     {"SERVEREDITION|BLACKWELLSERVER|BLACKWELLDC", NULL, GPU_CLASS_DATA_CENTER},

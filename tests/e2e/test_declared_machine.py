@@ -146,6 +146,8 @@ class TestFaultsOfTheImage:
         ("--gpu=a2-highgpu-1g", "machine type"),
         ("--gpu=p4d.24xlarge", "machine type"),
         ("--gpu=Apple M4", "NVIDIA"),
+        ("--gpu=M4 Pro", "NVIDIA"),
+        ("--gpu=MacBook Air M4", "NVIDIA"),
         ("--gpu=V100,H100", "repeat"),
     ],
 )
