@@ -219,6 +219,18 @@ static const char *why_unchecked(Arena *arena, const Analysis *analysis, const c
                       strings_join(arena, &names, " or "));
 }
 
+static bool names_a_checked_file(Arena *arena, const Analysis *analysis, const Match *match)
+{
+    LIST_EACH (outcome, &analysis->outcomes) {
+        if (is_mentioned(match, (*outcome)->consumer->path))
+            return true;
+        LIST_EACH (request, &(*outcome)->requests)
+            if (is_mentioned(match, distinctive_name(arena, (*request)->name)))
+                return true;
+    }
+    return false;
+}
+
 /* Why the check could not have found some of `causes` on this or the declared machine; or NULL. */
 static const char *why_machine_unchecked(const Analysis *analysis, Causes causes)
 {
@@ -250,6 +262,8 @@ static const char *what_was_checked(Arena *arena, const Analysis *analysis, cons
     if (match->notes.count)
         return "The check has a note on this, below.";
     const char *why = why_unchecked(arena, analysis, match->message->consumers);
+    if (!why && match->message->names_file && !names_a_checked_file(arena, analysis, match))
+        why = "The message names no file that was checked; give its path to cudacheck to check it.";
     if (!why)
         why = why_machine_unchecked(analysis, match->causes);
     return why ? why : "The check finds nothing that would produce this message.";

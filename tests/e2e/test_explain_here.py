@@ -153,6 +153,19 @@ def test_it_says_when_there_was_nothing_to_check(world: World) -> None:
     assert "finds nothing" in first(world, "no kernel image is available")["here"]
 
 
+@pytest.mark.parametrize(
+    ("file", "here"),
+    [
+        ("/opt/app/libplugin.so", "names no file that was checked"),
+        ("/opt/app/fast.cpython-311.so", "names no file that was checked"),
+        ("/srv/env/torch/lib/libtorch_cuda.so", "finds nothing"),
+    ],
+)
+def test_a_file_that_was_not_checked_is_not_cleared(world: World, file: str, here: str) -> None:
+    world.venv().install(torch("2.5.1"))
+    assert here in first(world, f"ImportError: {file}: undefined symbol: frobnicate")["here"]
+
+
 def test_what_this_machine_confirms_comes_first_and_the_plan_last(world: World) -> None:
     world.venv().install(tensorflow("2.18.0"))
     world.add_gpu()
