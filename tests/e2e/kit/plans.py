@@ -6,7 +6,7 @@ import shlex
 from packaging.requirements import Requirement
 
 _TAKE_A_VALUE = re.compile(
-    r"-[fpwC]|--(python|project|directory|group|optional|marker|manifest-path|source|only-binary|index(-url|-strategy)?"
+    r"-[fpwC]|--(python|project|directory|group|optional|markers?|manifest-path|source|only-binary|index(-url|-strategy)?"
     r"|extra-index-url|default-index)"
 )
 
