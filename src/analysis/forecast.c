@@ -11,9 +11,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define CLONE(arena, pointer)                                                                      \
-    memcpy(arena_alloc((arena), sizeof *(pointer)), (pointer), sizeof *(pointer))
-
 /* The published build that would take the consumer's place, or NULL. */
 static const PublishedBuild *find_new_build(const Future *future, const Consumer *consumer)
 {
@@ -174,7 +171,7 @@ static FindingList forecast_mismatches(const Future *future, const Outcome *befo
         if (consumer->extends != old_base && is_about(*known, old_base))
             continue;
         Finding *finding =
-            CLONE(arena, *known); /* the rules write to the findings that they adopt */
+            ARENA_COPY(arena, *known); /* the rules write to the findings that they adopt */
         LIST_UNSHARE(arena, &finding->consumers);
         LIST_PUSH(arena, &mismatches, finding);
     }
@@ -263,13 +260,13 @@ static Outcome *forecast_outcome(Forecaster *forecaster, const Outcome *before)
     Arena *arena = future->facts->arena;
     const Consumer *old = before->consumer;
     const PublishedBuild *build = find_new_build(future, old);
-    Consumer *consumer = build ? consumer_from(future, old, build) : CLONE(arena, old);
+    Consumer *consumer = build ? consumer_from(future, old, build) : ARENA_COPY(arena, old);
     consumer->extends = successor_of(forecaster, old->extends);
     const int unknown_major = build ? 0 : find_unknown_build(future, old, consumer->extends);
     if (build || unknown_major)
         LIST_PUSH(arena, &forecaster->renewed, old->name);
 
-    Outcome *after = unknown_major ? ARENA_NEW(arena, Outcome) : CLONE(arena, before);
+    Outcome *after = unknown_major ? ARENA_NEW(arena, Outcome) : ARENA_COPY(arena, before);
     after->consumer = consumer;
     if (unknown_major) {
         consumer->build = BUILD_CUDA;
@@ -358,7 +355,7 @@ static FindingList merge_with_present(const Forecaster *forecaster, const Findin
 static const Facts *facts_without_rewritten(const Future *future)
 {
     Arena *arena = future->facts->arena;
-    Facts *facts = CLONE(arena, future->facts);
+    Facts *facts = ARENA_COPY(arena, future->facts);
     facts->copies.items = NULL;
     facts->copies.count = facts->copies.capacity = 0;
     LIST_EACH (copy, &future->present->facts->copies)

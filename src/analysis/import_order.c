@@ -60,12 +60,12 @@ static void report_order(TrialCache *cache, const Trial *trial, const Finding *f
 }
 
 /* Whether to try it in both orders with other frameworks. An extension is always imported after its
- * framework, and a front end after its backend. One that fails alone is not tried either. */
+ * framework. One that fails alone is not tried either. */
 static bool is_paired(const Trial *alone)
 {
     const Consumer *consumer = alone->consumers.items[0];
     return consumer->build == BUILD_CUDA && !consumer->is_extension && !consumer->extends &&
-           !consumer->backend && !findings_first_error(&alone->findings, NULL);
+           !findings_first_error(&alone->findings, NULL);
 }
 
 /* Some frameworks take any major of an NVIDIA library that is loaded already. */

@@ -41,7 +41,7 @@ typedef struct {
 
 static Scenario *declare(Arena *arena, const Scenario *scenario, const char *driver, Gpu gpu)
 {
-    Scenario *declared = memcpy(ARENA_NEW(arena, Scenario), scenario, sizeof *scenario);
+    Scenario *declared = ARENA_COPY(arena, scenario);
     declared->driver = driver;
     declared->gpus = (GpuList){0};
     declared->requires_gpu = false;
@@ -128,10 +128,10 @@ static Analysis with_gpu(const Survey *survey, const Analysis *base, Gpu gpu)
     Analysis analysis = *base;
     analysis.scenario = declare(arena, analysis.scenario, NULL, gpu);
     analysis.machine.gpus = analysis.scenario->gpus;
-    const Machine *machine = memcpy(ARENA_NEW(arena, Machine), &analysis.machine, sizeof *machine);
+    const Machine *machine = ARENA_COPY(arena, &analysis.machine);
     analysis.outcomes = (OutcomeList){0};
     LIST_EACH (known, &base->outcomes) {
-        Outcome *outcome = memcpy(ARENA_NEW(arena, Outcome), *known, sizeof **known);
+        Outcome *outcome = ARENA_COPY(arena, *known);
         if (outcome->compilers)
             outcome->compilers = compilers_find(survey->facts, analysis.scenario, machine, outcome);
         LIST_PUSH(arena, &analysis.outcomes, outcome);

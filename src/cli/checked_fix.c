@@ -50,9 +50,12 @@ CheckedFix checked_fix_find(const Invocation *invocation)
 const char *checked_fix_apply_run(Facts *facts, const StringList *command_line, Scenario *scenario)
 {
     Arena *arena = facts->arena;
+    /* Parsing that option would read a descriptor of this process. */
+    LIST_EACH (word, command_line)
+        if (str_starts(*word, "--from-python"))
+            return NULL;
     Options options;
-    if (strings_contain(command_line, "--from-python") ||
-        options_parse(arena, (int)command_line->count, strings_as_vector(arena, command_line),
+    if (options_parse(arena, (int)command_line->count, strings_as_vector(arena, command_line),
                       &scenario->variables, &options))
         return NULL;
 

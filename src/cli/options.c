@@ -86,7 +86,7 @@ static const char *take_file(Arena *arena, const char *word, const Variables *va
     return NULL;
 }
 
-static const char *check_image(Arena *arena, const Options *options)
+static const char *check_root_and_env(Arena *arena, const Options *options)
 {
     const Command *command = options->command;
     const Target *target = &options->target;
@@ -144,7 +144,8 @@ const char *options_parse(Arena *arena, int count, char **arguments, const Varia
     if (options->command->argument_name && (!options->words.count || !*options->words.items[0]))
         return str_format(arena, "%s needs a %s", options->command->name,
                           options->command->argument_name);
-    if ((complaint = check_format(arena, options)) || (complaint = check_image(arena, options)) ||
+    if ((complaint = check_format(arena, options)) ||
+        (complaint = check_root_and_env(arena, options)) ||
         (complaint = option_check_driver(arena, &options->target)))
         return complaint;
     return option_set_ignored(

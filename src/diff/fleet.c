@@ -33,7 +33,7 @@ static Group *group_for(Fleet *fleet, Arena *scratch, const Profile *profile)
 
 static Member member_of(Arena *arena, const cJSON *report, Source source)
 {
-    const char *host = cJSON_GetStringValue(json_member(report, "host"));
+    const char *host = json_string(report, "host");
     Member member = {.host = str_is_set(host) ? str_copy(arena, host) : NULL,
                      .name = source.text,
                      .source = source};

@@ -37,11 +37,6 @@ static const char *string_or(Reader *reader, const cJSON *object, const char *ke
     return if_null ? if_null : "";
 }
 
-static const char *optional(const cJSON *object, const char *key)
-{
-    return cJSON_GetStringValue(json_member(object, key));
-}
-
 static void add(Reader *reader, TraitKind kind, const char *name, const char *consumer,
                 const char *value)
 {
@@ -55,9 +50,9 @@ static const char *describe_driver(Reader *reader, const cJSON *driver)
     if (cJSON_IsNull(driver))
         return "none";
     const char *version = string_or(reader, driver, "version", UNKNOWN_VERSION);
-    const char *cuda = optional(driver, "cuda");
-    const char *kind = optional(driver, "kind");
-    const char *module = optional(driver, "kernel_module");
+    const char *cuda = json_string(driver, "cuda");
+    const char *kind = json_string(driver, "kind");
+    const char *module = json_string(driver, "kernel_module");
     Text text = text_new(reader->arena);
     text_add(&text, version);
     if (cuda)
@@ -75,10 +70,8 @@ static const char *describe_gpus(Reader *reader, const cJSON *gpus)
     if (cJSON_IsNull(gpus))
         return "unknown";
     StringList all = {0};
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach(item, gpus)
-    {
-        const Gpu gpu = {.name = optional(item, "name"),
+    JSON_EACH (item, gpus) {
+        const Gpu gpu = {.name = json_string(item, "name"),
                          .capability = version_parse(string_or(reader, item, "capability", ""))};
         LIST_PUSH(arena, &all, gpu_describe(arena, &gpu));
     }
@@ -96,8 +89,8 @@ static const char *describe_gpus(Reader *reader, const cJSON *gpus)
 static const char *describe_consumer(Reader *reader, const cJSON *consumer)
 {
     const char *version = string_or(reader, consumer, "version", "present");
-    const char *cuda = optional(json_member(consumer, "built_for"), "cuda");
-    const char *build = optional(consumer, "build");
+    const char *cuda = json_string(json_member(consumer, "built_for"), "cuda");
+    const char *build = json_string(consumer, "build");
     if (build && !str_equal(build, "cuda"))
         return str_format(reader->arena, "%s (%s build)", version, build);
     return cuda ? str_format(reader->arena, "%s (CUDA %s)", version, cuda) : version;
@@ -109,9 +102,7 @@ static void add_consumer(Reader *reader, const cJSON *consumer)
     const char *name = path_name(string_or(reader, consumer, "name", NULL));
     add(reader, TRAIT_CONSUMER, name, "", describe_consumer(reader, consumer));
     const cJSON *loads = required(reader, consumer, "loads", cJSON_Array);
-    const cJSON *load = NULL;
-    cJSON_ArrayForEach(load, loads)
-    {
+    JSON_EACH (load, loads) {
         const bool is_found = *string_or(reader, load, "path", "");
         add(reader, TRAIT_LIBRARY, string_or(reader, load, "name", NULL), name,
             string_or(reader, load, "version", is_found ? UNKNOWN_VERSION : "not found"));
@@ -127,17 +118,18 @@ static void add_traits(Reader *reader, const cJSON *report)
 
     const cJSON *consumers = required(reader, report, "consumers", cJSON_Array);
     const cJSON *findings = required(reader, report, "findings", cJSON_Array);
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach(item, consumers) add_consumer(reader, item);
-    cJSON_ArrayForEach(item, findings) if (!cJSON_IsTrue(json_member(item, "ignored")))
-        add(reader, TRAIT_FINDING, string_or(reader, item, "code", NULL), "",
-            string_or(reader, item, "severity", NULL));
+    JSON_EACH (item, consumers)
+        add_consumer(reader, item);
+    JSON_EACH (item, findings)
+        if (!cJSON_IsTrue(json_member(item, "ignored")))
+            add(reader, TRAIT_FINDING, string_or(reader, item, "code", NULL), "",
+                string_or(reader, item, "severity", NULL));
 }
 
 const char *profile_target(Arena *arena, const cJSON *element)
 {
-    const char *kind = optional(json_member(element, "target"), "kind");
-    const char *name = optional(json_member(element, "target"), "name");
+    const char *kind = json_string(json_member(element, "target"), "kind");
+    const char *name = json_string(json_member(element, "target"), "name");
     return kind && name ? str_format(arena, "%s %s", kind, name) : NULL;
 }
 

@@ -67,6 +67,22 @@ bool finding_is_worse_than(const Finding *finding, const Finding *known)
     return false;
 }
 
+StringList findings_code_names(Arena *arena, const FindingList *findings)
+{
+    StringList names = {0};
+    LIST_EACH (finding, findings)
+        strings_add(arena, &names, code_name((*finding)->code));
+    return names;
+}
+
+const Finding *findings_find(const FindingList *findings, const Finding *finding)
+{
+    LIST_EACH (other, findings)
+        if (finding_has_cause_of(*other, finding))
+            return *other;
+    return NULL;
+}
+
 const Finding *findings_find_counting(const FindingList *findings, const Finding *finding)
 {
     LIST_EACH (other, findings)
@@ -121,7 +137,7 @@ FindingCode finding_code_of(const LinkProblem *problem)
 void finding_set_link_problem(Arena *arena, Finding *finding, const LinkProblem *problem)
 {
     finding->symptom = link_problem_message(arena, problem);
-    finding->data.link_problem = memcpy(ARENA_NEW(arena, LinkProblem), problem, sizeof *problem);
+    finding->data.link_problem = ARENA_COPY(arena, problem);
 }
 
 void finding_advise(Arena *arena, Finding *finding, const char *summary, const char *command)

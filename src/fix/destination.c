@@ -110,10 +110,8 @@ static bool is_framework(const Consumer *consumer)
 
 static int major_after(const Destination *destination, const char *name)
 {
-    LIST_EACH (outcome, &destination->forecast.outcomes)
-        if (str_equal((*outcome)->consumer->name, name))
-            return (*outcome)->consumer->cuda.part[0];
-    return 0;
+    const Outcome *outcome = outcomes_find(&destination->forecast.outcomes, name);
+    return outcome ? outcome->consumer->cuda.part[0] : 0;
 }
 
 /* When a framework goes from a CPU build to a CUDA build, its companions must go too. Their CPU

@@ -16,7 +16,7 @@ Installer installer_of_list(Facts *facts, const Analysis *analysis)
     const bool is_uv = listing->format == LISTING_UV_LOCK;
     const char *folder = file_real_path(
         arena, path_folder(arena, path_join(arena, scenario->working_folder, listing->path)));
-    if ((is_uv || listing->format == LISTING_POETRY_LOCK) && folder &&
+    if ((is_uv || listing->format == LISTING_POETRY_LOCK) &&
         str_equal(path_name(listing->path), is_uv ? "uv.lock" : "poetry.lock") &&
         file_is_regular(path_join(arena, folder, "pyproject.toml"))) {
         installer.kind = is_uv ? INSTALLER_UV_LOCK : INSTALLER_POETRY_LOCK;

@@ -11,14 +11,6 @@ enum {
     WEIGHT_HARM = 100,
 };
 
-static bool is_known(const Planner *planner, const Finding *finding)
-{
-    LIST_EACH (known, &planner->start.forecast.findings)
-        if (finding_has_cause_of(*known, finding))
-            return true;
-    return false;
-}
-
 /* Whether it reports a missing library that no finding named before the plan. Without a GPU that is
  * only a note, but a plan must still not cause it. */
 static bool is_newly_missing_library(const Planner *planner, const Finding *finding)
@@ -39,7 +31,7 @@ bool planner_must_fix(const Planner *planner, const Finding *finding)
         return true;
     /* The plan must fix what it causes itself, even for a consumer that is ignored. */
     return (finding->severity > SEVERITY_NOTE || is_newly_missing_library(planner, finding)) &&
-           !is_known(planner, finding);
+           !findings_find(&planner->start.forecast.findings, finding);
 }
 
 /* Whether the proposal gives `consumer` a finding that it did not have. Trading an error for a

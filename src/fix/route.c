@@ -7,14 +7,6 @@ static bool asks_for_packages(const Finding *finding)
            hints->packages.uninstall.count || hints->packages.reinstall.count;
 }
 
-static bool is_among(const OutcomeList *outcomes, const char *name)
-{
-    LIST_EACH (outcome, outcomes)
-        if (str_equal((*outcome)->consumer->name, name))
-            return true;
-    return false;
-}
-
 /* With --import only some consumers are judged, but the others must come to no harm. They join the
  * analysis, and what is wrong with them already is ignored. */
 static const Analysis *with_all_consumers(FixSearch *search, const Analysis *analysis,
@@ -32,7 +24,7 @@ static const Analysis *with_all_consumers(FixSearch *search, const Analysis *ana
     LIST_UNSHARE(arena, &joined->outcomes);
     LIST_EACH (outcome, &whole.outcomes) {
         const char *name = (*outcome)->consumer->name;
-        if (is_among(&analysis->outcomes, name))
+        if (outcomes_find(&analysis->outcomes, name))
             continue;
         LIST_PUSH(arena, &joined->outcomes, *outcome);
         LIST_PUSH(arena, ignored, (IgnoreRule){.code = CODE_COUNT, .consumer = name});

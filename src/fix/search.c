@@ -53,14 +53,6 @@ static const Analysis *analyse_once(FixSearch *search, const Variables *variable
     return analysis;
 }
 
-static const Finding *find_same(const Analysis *analysis, const Finding *finding)
-{
-    LIST_EACH (other, &analysis->findings)
-        if (finding_has_cause_of(*other, finding))
-            return *other;
-    return NULL;
-}
-
 /* Whether it reports a missing library, or a missing driver where `before` had a real one. Without
  * a GPU those are only notes, but a fix must not cause them. The caller checks that it is new. */
 static bool may_be_lost_library(const Analysis *before, const Finding *finding)
@@ -76,7 +68,7 @@ static bool is_worse(const Analysis *before, const Finding *finding)
     if (finding->is_ignored ||
         (finding->severity == SEVERITY_NOTE && !may_be_lost_library(before, finding)))
         return false;
-    return finding_is_worse_than(finding, find_same(before, finding));
+    return finding_is_worse_than(finding, findings_find(&before->findings, finding));
 }
 
 /* The first that is worse than before: for `consumer`, or for any if that is NULL. */
@@ -100,14 +92,6 @@ static bool is_cured(const Analysis *before, const Analysis *after, const Findin
     return !finding->consumers.count;
 }
 
-static const Outcome *outcome_named(const Analysis *analysis, const char *name)
-{
-    LIST_EACH (outcome, &analysis->outcomes)
-        if (str_equal((*outcome)->consumer->name, name))
-            return *outcome;
-    return NULL;
-}
-
 static bool starts(const Outcome *outcome)
 {
     LIST_EACH (fault, &outcome->faults)
@@ -119,8 +103,8 @@ static bool starts(const Outcome *outcome)
 /* One that cannot use the GPU may still be in use on the CPU, so its import must keep working. */
 static bool is_broken_either_way(const Analysis *before, const Analysis *after, const char *name)
 {
-    const Outcome *old = outcome_named(before, name);
-    const Outcome *new = outcome_named(after, name);
+    const Outcome *old = outcomes_find(&before->outcomes, name);
+    const Outcome *new = outcomes_find(&after->outcomes, name);
     return old && new &&analysis_status(before, old->consumer) == STATUS_ERROR &&
            (starts(new) || !starts(old));
 }

@@ -16,7 +16,7 @@ static void add_python_extensions(Facts *facts, const Scenario *scenario, Consum
         /* A framework from a distribution that its file does not name. */
         if (framework_named(facts, item->name))
             continue;
-        Consumer *extension = memcpy(ARENA_NEW(facts->arena, Consumer), item, sizeof *item);
+        Consumer *extension = ARENA_COPY(facts->arena, item);
         LIST_PUSH(facts->arena, consumers, extension);
         if (consumer_is_program(extension))
             continue;

@@ -230,13 +230,6 @@ static const char *soname(Arena *arena, const Consumer *jax, const Layout *layou
     return known;
 }
 
-static const LinkObject *open_module(Process *process, const Layout *layout, const char *name)
-{
-    const char *path =
-        python_find_extension(process->arena, process->scenario->python, layout->modules, name);
-    return path ? process_require(process, NULL, path, LINK_NOW) : NULL;
-}
-
 static void start(Process *process, const Consumer *jax)
 {
     /* The first of the modules with kernels opens the runtime as it registers them. */
@@ -246,7 +239,8 @@ static void start(Process *process, const Consumer *jax)
         process_require_extension(process, layout.jaxlib, "xla_extension");
     const char *runtime = layout.cuda_major ? soname(process->arena, jax, &layout, "cudart") : NULL;
     ARRAY_EACH (name, modules) {
-        const LinkObject *module = runtime ? open_module(process, &layout, *name) : NULL;
+        const LinkObject *module =
+            runtime ? process_require_extension(process, layout.modules, *name) : NULL;
         if (module) {
             process_try(process, module, runtime, LINK_NOW);
             return;
@@ -285,7 +279,8 @@ static void use(Process *process, const Consumer *jax)
                                      "cublas", "cublasLt", first,   second};
     preload_wheels(process, &layout);
     const LinkObject *backend = process_require(process, NULL, layout.backend, LINK_LAZY);
-    const LinkObject *checker = has_check ? open_module(process, &layout, "_versions") : NULL;
+    const LinkObject *checker =
+        has_check ? process_require_extension(process, layout.modules, "_versions") : NULL;
 
     ARRAY_EACH (library, libraries) {
         const char *name = soname(process->arena, jax, &layout, *library);

@@ -121,7 +121,6 @@ static bool read_segments(Arena *arena, ElfFile *file)
     if (!is_loadable)
         return refuse_as(ELF_FAILS_TO_MAP, file, "has no usable program headers",
                          "object file has no loadable segments");
-    file->is_dynamic = dynamic != NULL;
     if (!dynamic)
         return file->is_executable || refuse_as(ELF_FAILS_TO_MAP, file, "has no dynamic section",
                                                 "object file has no dynamic section");

@@ -174,9 +174,8 @@ static const ListedBuild *listed(Arena *arena, const PublishedBuild *build, cons
                                  bool is_in_table)
 {
     ListedBuild *made = ARENA_NEW(arena, ListedBuild);
-    *made = (ListedBuild){.build = memcpy(ARENA_NEW(arena, PublishedBuild), build, sizeof *build),
-                          .source = source,
-                          .is_in_table = is_in_table};
+    *made = (ListedBuild){
+        .build = ARENA_COPY(arena, build), .source = source, .is_in_table = is_in_table};
     return made;
 }
 

@@ -51,7 +51,7 @@ static void adopt_row(ListedSet *set, Package *package, const PublishedBuild *ro
 static Package *add_member(ListedSet *set, const Package *listed, int line)
 {
     Arena *arena = set->packages.facts->arena;
-    Package *package = memcpy(ARENA_NEW(arena, Package), listed, sizeof *listed);
+    Package *package = ARENA_COPY(arena, listed);
     package->line = line;
     package->folder = set->name;
     package->record = str_format(arena, "%s:%d %s", set->name, line, package->name);
@@ -104,6 +104,8 @@ static const char *pinned_version(Arena *arena, const Resolution *resolution,
                                   const Package *package)
 {
     const RequirementRefs *bounds = map_get(&resolution->asked, package->name);
+    if (!bounds)
+        return "";
     Version longest = {0};
     LIST_EACH (bound, bounds)
         if (requirement_is_pin(*bound) && requirement_lowest(*bound).depth > longest.depth)

@@ -29,8 +29,9 @@ const char *consumer_python_program(Facts *facts, const Scenario *scenario)
 Consumer *consumer_describe(Facts *facts, const Scenario *scenario, const Framework *framework,
                             const char *name, const char *path)
 {
+    static const Framework none;
     Consumer *consumer = ARENA_NEW(facts->arena, Consumer);
-    *consumer = (Consumer){.framework = framework,
+    *consumer = (Consumer){.framework = framework ? framework : &none,
                            .name = name,
                            .path = path,
                            .program = consumer_python_program(facts, scenario)};

@@ -1,5 +1,13 @@
 #include "cudacheck/model/outcome.h"
 
+const Outcome *outcomes_find(const OutcomeList *outcomes, const char *name)
+{
+    LIST_EACH (outcome, outcomes)
+        if (str_equal((*outcome)->consumer->name, name))
+            return *outcome;
+    return NULL;
+}
+
 Outcome *outcome_clone(Arena *arena, const Outcome *outcome)
 {
     Outcome *copy = ARENA_NEW(arena, Outcome);

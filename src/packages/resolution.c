@@ -82,11 +82,12 @@ static const PublishedBuild *choose_build(const Resolver *resolver, const char *
     return NULL;
 }
 
-/* The highest version that `bounds` could lead to: "" if they name none, NULL if they collide. */
+/* The highest version that `bounds` could lead to. "" if there are none, or only < and >; otherwise
+ * NULL if they collide. */
 static const char *guess_version(Arena *arena, const RequirementRefs *bounds)
 {
     const char *best = NULL;
-    bool has_floor = false;
+    bool has_inclusive_bound = false;
     LIST_EACH (bound, bounds) {
         LIST_EACH (specifier, &(*bound)->specifiers) {
             const Version named = version_parse(specifier->text);
@@ -97,7 +98,7 @@ static const char *guess_version(Arena *arena, const RequirementRefs *bounds)
                 str_format(arena, "%d.%d.%d", major, minor, LATE),
                 str_format(arena, "%d.%d", major, LATE),
                 minor ? str_format(arena, "%d.%d.%d", major, minor - 1, LATE) : NULL};
-            has_floor |=
+            has_inclusive_bound |=
                 specifier->comparison != OPERATOR_BELOW && specifier->comparison != OPERATOR_ABOVE;
             ARRAY_EACH (version, near)
                 if (*version && allow_all(arena, bounds, *version) &&
@@ -106,7 +107,7 @@ static const char *guess_version(Arena *arena, const RequirementRefs *bounds)
                     best = *version;
         }
     }
-    return has_floor ? best : "";
+    return has_inclusive_bound ? best : "";
 }
 
 static const Package *choose(Resolver *resolver, const char *name, const RequirementRefs *bounds)

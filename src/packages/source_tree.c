@@ -93,8 +93,8 @@ SourceFileList source_tree_files(Facts *facts, const Package *package)
         const char *record = facts_read_text(facts, path_join(arena, package->record, "RECORD"));
         if (str_after(record, "/direct_url.json,"))
             roots = editable_roots(facts, package, record);
-    } else if (!str_starts(package->folder,
-                           "/usr/lib")) { /* a distribution's are many, and no GPU's */
+    } else if (!str_starts(package->folder, "/usr/lib")) {
+        /* An egg-info may lie in a source tree. The system's own are many, and none uses a GPU. */
         LIST_PUSH(arena, &roots, package->folder);
     }
     if (!roots.count)

@@ -232,9 +232,7 @@ void json_add_plan(Arena *arena, cJSON *root, const Plan *plan)
     cJSON *steps = json_add_array(object, "steps");
     LIST_EACH (step, &plan->steps)
         add_fix(arena, steps, step);
-    StringList codes = {0};
-    LIST_EACH (finding, &plan->remaining)
-        strings_add(arena, &codes, code_name((*finding)->code));
+    const StringList codes = findings_code_names(arena, &plan->remaining);
     json_add_strings(arena, object, "remaining", &codes);
 }
 

@@ -58,9 +58,7 @@ static void add_consumer(Arena *arena, cJSON *parent, const Verification *verifi
     add_failures(arena, object, verification);
     json_add_strings(arena, object, "false_alarms", &verification->false_alarms);
     json_add_strings(arena, object, "unverified", &verification->unverified);
-    StringList codes = {0};
-    LIST_EACH (finding, &verification->untested)
-        strings_add(arena, &codes, code_name((*finding)->code));
+    const StringList codes = findings_code_names(arena, &verification->untested);
     json_add_strings(arena, object, "untested", &codes);
     json_add_string(arena, object, "log", tail_of(verification->log));
 }

@@ -203,7 +203,7 @@ static bool is_blamed(Arena *arena, const Analysis *analysis, const Toolkit *too
                 !evidence->path)
                 continue;
             const char *path = file_real_path(arena, evidence->path);
-            if (path && path_below(path, toolkit->path))
+            if (path_below(path, toolkit->path))
                 return true;
         }
     }
@@ -248,9 +248,7 @@ const char *summary_headline(Arena *arena, const Finding *finding)
 
 const char *summary_remaining(Arena *arena, const Plan *plan)
 {
-    StringList codes = {0};
-    LIST_EACH (finding, &plan->remaining)
-        strings_add(arena, &codes, code_name((*finding)->code));
+    const StringList codes = findings_code_names(arena, &plan->remaining);
     if (!codes.count)
         return "No error or warning would remain.";
     LIST_EACH (step, &plan->steps)

@@ -58,9 +58,7 @@ static void put_facts(Page *page, const char *first, const LocalFactList *facts,
 static void put_here(Page *page, const Match *match)
 {
     Arena *arena = page->arena;
-    StringList codes = {0};
-    LIST_EACH (finding, &match->findings)
-        strings_add(arena, &codes, code_name((*finding)->code));
+    const StringList codes = findings_code_names(arena, &match->findings);
     if (codes.count) {
         put_facts(page,
                   str_format(arena, "The check finds %s, below.", strings_enumerate(arena, &codes)),

@@ -270,7 +270,7 @@ Facts *copy_inventory_fork(const Facts *facts)
     LIST_UNSHARE(arena, &fork->omissions);
     LIST_UNSHARE(arena, &fork->copies);
     LIST_EACH (copy, &fork->copies) {
-        *copy = memcpy(ARENA_NEW(arena, LibraryCopy), *copy, sizeof **copy);
+        *copy = ARENA_COPY(arena, *copy);
         map_put(arena, &fork->copies_by_identity, file_identity(arena, (*copy)->file->info), *copy);
     }
     return fork;

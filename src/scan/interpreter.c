@@ -33,6 +33,11 @@ const char *interpreter_of_environment(Arena *arena, const char *folder)
     return NULL;
 }
 
+bool interpreter_prefix_is_conda(Arena *arena, const char *prefix)
+{
+    return file_is_folder(path_join(arena, prefix, "conda-meta"));
+}
+
 bool interpreter_is_in_venv(Arena *arena, const char *executable)
 {
     const char *prefix = path_grandparent(arena, executable);

@@ -2,6 +2,7 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/packages/marker.h"
+#include "cudacheck/scan/interpreter.h"
 #include "cudacheck/scan/python_build.h"
 
 #include <string.h>
@@ -42,7 +43,7 @@ Python *python_finish(Arena *arena, Python *python)
         python->program = python->executable;
     if (!strings_contain(&python->module_path, python->user_site))
         python->user_site = NULL;
-    if (file_is_folder(path_join(arena, python->prefix, "conda-meta")))
+    if (interpreter_prefix_is_conda(arena, python->prefix))
         python->conda_prefix = python->prefix;
     return python;
 }

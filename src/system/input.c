@@ -48,6 +48,8 @@ FileBytes input_read(Arena *arena, size_t limit)
 
 FileBytes input_take(Arena *arena, int descriptor, size_t limit)
 {
+    if (descriptor < 0)
+        return (FileBytes){0};
     const FileBytes input = read_to_end(arena, descriptor, limit);
     if (input.bytes && descriptor > STDERR_FILENO)
         close(descriptor);

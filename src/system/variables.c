@@ -53,3 +53,8 @@ const char *variables_get_or(const Variables *variables, const char *name, const
 {
     return variables_has(variables, name) ? variables_get(variables, name) : fallback;
 }
+
+bool variables_of_linker_occur_in(const char *text)
+{
+    return str_after(text, "LD_LIBRARY_PATH") || str_after(text, "LD_PRELOAD");
+}

@@ -2,6 +2,7 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/base/toml.h"
+#include "cudacheck/scan/interpreter.h"
 #include "cudacheck/target/conda_activation.h"
 #include "cudacheck/target/env_script.h"
 
@@ -11,11 +12,6 @@ typedef struct {
     Facts *facts;
     ShellVariables variables;
 } Shell;
-
-static bool concerns_linker(const char *text)
-{
-    return str_after(text, "LD_LIBRARY_PATH") || str_after(text, "LD_PRELOAD");
-}
 
 static void note_unknown_effect(Facts *facts, const char *path)
 {
@@ -30,7 +26,7 @@ static void note_unknown_effect(Facts *facts, const char *path)
 static void follow_text(Shell *shell, const char *path, const char *text)
 {
     if (text && env_script_apply(shell->facts->arena, text, &shell->variables) &&
-        concerns_linker(text))
+        variables_of_linker_occur_in(text))
         note_unknown_effect(shell->facts, path);
 }
 
@@ -47,7 +43,8 @@ static void follow_additions(Shell *shell, const char *path)
     const char *own = text;
     for (const char *next = NULL; (next = str_after(str_after(own, "hash -r"), "\n"));)
         own = str_starts(next, "fi\n") ? next + strlen("fi\n") : next;
-    if (text && concerns_linker(str_slice(shell->facts->arena, text, (size_t)(own - text))))
+    if (text &&
+        variables_of_linker_occur_in(str_slice(shell->facts->arena, text, (size_t)(own - text))))
         note_unknown_effect(shell->facts, path);
     follow_text(shell, path, own);
 }
@@ -58,7 +55,7 @@ static bool has_other_activation(const cJSON *table)
     if (json_member(json_member(table, "activation"), "scripts"))
         return true;
     JSON_EACH (member, table)
-        if (concerns_linker(member->string) || has_other_activation(member))
+        if (variables_of_linker_occur_in(member->string) || has_other_activation(member))
             return true;
     return false;
 }
@@ -107,7 +104,7 @@ Variables activation_apply(Facts *facts, const Variables *shell, const Environme
     Arena *arena = facts->arena;
     const char *prefix = environment->prefix;
     const char *manifest = environment->pixi_manifest;
-    const bool is_venv = !file_is_folder(path_join(arena, prefix, "conda-meta"));
+    const bool is_venv = !interpreter_prefix_is_conda(arena, prefix);
     Variables variables = with_own_path(arena, shell, prefix);
     variables = conda_deactivate(arena, &variables);
     variables = variables_with(arena, &variables, "VIRTUAL_ENV", is_venv ? prefix : NULL);

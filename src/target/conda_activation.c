@@ -3,12 +3,8 @@
 #include "cudacheck/base/json_read.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/base/version.h"
+#include "cudacheck/scan/interpreter.h"
 #include "cudacheck/system/file.h"
-
-static bool is_environment(Arena *arena, const char *prefix)
-{
-    return file_is_folder(path_join(arena, prefix, "conda-meta"));
-}
 
 static StringList find_roots(Arena *arena, const Variables *variables, const char *tool)
 {
@@ -49,7 +45,7 @@ const char *conda_find_environment(Arena *arena, const Variables *variables, con
 {
     const StringList roots = find_roots(arena, variables, tool);
     LIST_EACH (root, &roots)
-        if (str_equal(name, "base") && is_environment(arena, *root))
+        if (str_equal(name, "base") && interpreter_prefix_is_conda(arena, *root))
             return *root;
     StringList parents = find_parents(arena, variables, &roots);
     const StringList known = recorded_prefixes(arena, variables);
@@ -57,7 +53,7 @@ const char *conda_find_environment(Arena *arena, const Variables *variables, con
         if (str_equal(path_name(*prefix), name))
             LIST_PUSH(arena, &parents, path_folder(arena, *prefix));
     LIST_EACH (parent, &parents)
-        if (is_environment(arena, path_join(arena, *parent, name)))
+        if (interpreter_prefix_is_conda(arena, path_join(arena, *parent, name)))
             return path_join(arena, *parent, name);
     return NULL;
 }
@@ -79,7 +75,8 @@ StringList conda_list_environments(Arena *arena, const Variables *variables)
 
     StringList prefixes = {0};
     LIST_EACH (folder, &folders)
-        if (**folder == '/' && (file_io_error(*folder) || is_environment(arena, *folder)))
+        if (**folder == '/' &&
+            (file_io_error(*folder) || interpreter_prefix_is_conda(arena, *folder)))
             LIST_PUSH(arena, &prefixes, path_without_trailing_slashes(arena, *folder));
     return prefixes;
 }
@@ -129,10 +126,8 @@ Variables conda_activate(Arena *arena, const Variables *variables, const char *p
 const char *conda_script_for_linker(Arena *arena, const char *prefix)
 {
     const StringList scripts = file_glob(arena, prefix, "etc/conda/activate.d/*.sh");
-    LIST_EACH (script, &scripts) {
-        const char *text = file_read_text(arena, *script);
-        if (str_after(text, "LD_LIBRARY_PATH") || str_after(text, "LD_PRELOAD"))
+    LIST_EACH (script, &scripts)
+        if (variables_of_linker_occur_in(file_read_text(arena, *script)))
             return *script;
-    }
     return NULL;
 }

@@ -20,7 +20,7 @@ static void add(Finder *finder, Environment environment)
     Arena *arena = finder->arena;
     const char *key = environment.prefix;
     if (!file_io_error(environment.prefix)) {
-        if (!file_is_folder(path_join(arena, environment.prefix, "conda-meta")) &&
+        if (!interpreter_prefix_is_conda(arena, environment.prefix) &&
             !interpreter_of_environment(arena, environment.prefix))
             return;
         key = file_identity(arena, file_info(environment.prefix));
@@ -40,7 +40,8 @@ static void add_each(Finder *finder, const char *manager, const char *folder, co
         add(finder, (Environment){.manager = manager, .prefix = *prefix});
 }
 
-/* The folder that a variable names, or else `usual` below the home folder. May be NULL. */
+/* The folder that a variable names, or else `usual`. A relative path, or one with ~/, is taken
+ * from the home folder; NULL if there is none. */
 static const char *folder_of(const Finder *finder, const char *name, const char *usual)
 {
     const char *home = variables_get(finder->variables, "HOME");

@@ -90,13 +90,27 @@ static const char *unwrap_env(Arena *arena, Launch *launch)
     return NULL;
 }
 
+/* Whether `--` ends the options that come first. A later one belongs to the command. */
+static bool has_end_mark(const StringList *words)
+{
+    bool may_be_value = false;
+    LIST_EACH (word, words) {
+        if (str_equal(*word, "--"))
+            return true;
+        if (**word != '-' && !may_be_value)
+            return false;
+        may_be_value = **word == '-';
+    }
+    return false;
+}
+
 static const char *unwrap_cudacheck(Arena *arena, Launch *launch)
 {
     launch->run_command = str_words(arena, "cudacheck run", " ");
     strings_append(arena, &launch->run_command, &launch->arguments);
-    const bool has_end_mark = strings_contain(&launch->arguments, "--");
-    while (has_end_mark && !str_equal(take(launch), "--"))
-        continue;
+    if (has_end_mark(&launch->arguments))
+        while (!str_equal(take(launch), "--"))
+            continue;
     return NULL;
 }
 
@@ -139,6 +153,9 @@ static const char *unwrap_conda(Arena *arena, Launch *launch, const char *tool)
         prefix = conda_find_environment(arena, &launch->variables, tool, name);
     if (!prefix || !file_is_folder(prefix))
         return "starts in a conda environment that was not found";
+    /* conda itself keeps what the active environment has stored. */
+    if (str_equal(path_name(tool), "micromamba"))
+        launch->variables = conda_deactivate(arena, &launch->variables);
     launch->variables = conda_activate(arena, &launch->variables, prefix);
     put_first_on_path(arena, launch, prefix);
     const char *script = conda_script_for_linker(arena, prefix);

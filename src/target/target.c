@@ -119,7 +119,7 @@ static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
             continue;
         is_needed = true;
         const char *around = interpreter_around(arena, path);
-        if (around && file_is_trusted(arena, path_folder(arena, around)))
+        if (around && python_choice_is_trusted(arena, around))
             return (PythonChoice){.executable = around, .reason = "the file is installed in it"};
     }
 
@@ -130,13 +130,14 @@ static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
 static const char *find_conflicting_option(Arena *arena, const Target *target)
 {
     const char *option = target->pid ? "--pid" : "--kernel";
-    const char *other = target->pid && target->kernel ? "--kernel"
-                        : target->python              ? "--python"
-                        : target->files.count         ? "a FILE"
-                        : target->root                ? "--root"
-                        : target->runtime             ? "--runtime"
-                        : target->assignments.count   ? "--env"
-                                                      : NULL;
+    const char *other = target->pid && target->kernel             ? "--kernel"
+                        : target->python                          ? "--python"
+                        : target->files.count                     ? "a FILE"
+                        : target->root                            ? "--root"
+                        : target->runtime                         ? "--runtime"
+                        : target->assignments.count               ? "--env"
+                        : listing_choice_is_made(&target->choice) ? "the options of a lock"
+                                                                  : NULL;
     return other ? str_format(arena, "%s cannot be combined with %s", option, other) : NULL;
 }
 
@@ -189,8 +190,7 @@ Scenario target_plain_scenario(const Target *target, const Variables *variables,
 /* conda installs programs such as llama.cpp without any Python. */
 static bool is_conda_without_python(Arena *arena, const char *folder)
 {
-    return file_is_folder(path_join(arena, folder, "conda-meta")) &&
-           !interpreter_of_environment(arena, folder);
+    return interpreter_prefix_is_conda(arena, folder) && !interpreter_of_environment(arena, folder);
 }
 
 /* The variables and the folder that the program will start with. */

@@ -30,7 +30,9 @@ Scenario scenario_restarted(Facts *facts, const Scenario *scenario, const Variab
     /* An interpreter that was not run before, perhaps for want of trust, is not run now. */
     if (python && !python->problem && changes_module_path(&scenario->variables, variables)) {
         const Variables asked = with_libraries_of(facts->arena, *variables, &scenario->variables);
-        restarted.python = python_inspect(facts, python->command, &asked);
+        Python *again = python_inspect(facts, python->command, &asked);
+        again->chosen_as = python->chosen_as;
+        restarted.python = again;
     }
     return restarted;
 }

@@ -66,7 +66,7 @@ static bool is_about(const Finding *finding, const Consumer *consumer)
 /* An import also fails when one of those that it makes does. */
 static bool can_affect(const Finding *finding, const Consumer *consumer)
 {
-    const char *hidden = consumer->framework ? consumer->framework->hidden_import : NULL;
+    const char *hidden = consumer->framework->hidden_import;
     return is_about(finding, consumer) ||
            (consumer->extends && is_about(finding, consumer->extends)) ||
            (consumer->backend && is_about(finding, consumer->backend)) ||

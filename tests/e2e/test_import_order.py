@@ -61,3 +61,10 @@ def test_importing_what_is_absent_is_an_error(world, name):
     world.venv().install(torch("2.5.1"))
     report = world.check("--import", f"torch,{name}")
     assert name in report.only_problem("not-checked", "error")["summary"]
+
+
+@pytest.mark.parametrize("name", ["tensorflow", "no_such_module"])
+def test_an_absent_import_does_not_stop_the_plan(world, name):
+    world.venv().install(torch("2.16.0"))
+    report = world.check("--import", f"torch,{name}", "--driver", "535", "--gpu", "A100")
+    assert "torch==" in report["plan"]["steps"][0]["command"]

@@ -90,6 +90,7 @@ def test_wrappers_are_followed(world):
         f"{HOME}/conda/bin/conda run -n ml --no-capture-output python": (conda, "/stored"),
         f"uv run --with ipykernel --project {HOME}/project": (project, None),
         f"env -u A CUDA_HOME=/set cudacheck run -q -- {project.python}": (project, "/set"),
+        f"cudacheck run uv run --project {HOME}/project -- python": (project, None),
     }
     for words, (environment, cuda_home) in wrappers.items():
         kernel_spec(world, "ml", *words.split())
@@ -97,6 +98,34 @@ def test_wrappers_are_followed(world):
         assert report.is_quiet
         assert report["python"]["prefix"] == str(environment.prefix)
         assert differences(report).get("CUDA_HOME", [None])[0] == cuda_home
+
+
+@pytest.mark.parametrize(("tool", "is_kept"), [("conda", True), ("micromamba", False)])
+def test_what_the_active_environment_has_stored_when_another_is_run(world, tool, is_kept):
+    active = world.conda(HOME / "conda/envs/base")
+    world.write(active.prefix / "conda-meta/state", '{"env_vars": {"CUDA_HOME": "/stored"}}')
+    world.variables["CUDA_HOME"] = "/stored"
+    other = world.conda(active=False)
+    kernel_spec(world, "ml", f"{HOME}/conda/bin/{tool}", "run", "-p", other.prefix, "python")
+    assert ("CUDA_HOME" not in differences(world.check("--kernel", "ml"))) == is_kept
+
+
+def test_a_kernel_whose_run_changes_the_module_path_keeps_its_reason(world):
+    venv = world.venv().install(torch("2.8.0"))
+    stray = world.venv(HOME / "stray", active=False).install(torch("2.5.1"))
+    world.variables["PYTHONPATH"] = str(stray.site)
+    kernel_spec(world, "ml", "cudacheck", "run", "--", venv.python)
+    report = world.check("--kernel", "ml")
+    assert report["consumers"][0]["version"].startswith("2.8.0")
+    assert report["python"]["chosen_as"] == "the kernel runs it"
+
+
+def test_a_kernels_run_cannot_make_the_check_read_a_descriptor(world):
+    venv = world.venv().install(torch("2.8.0"))
+    kernel_spec(world, "ml", "cudacheck", "run", "--from-python=0", "--", venv.python)
+    script = 'echo unread | { cudacheck "$@" > /dev/null; read -r line; echo "$line"; }'
+    result = world.cudacheck("--kernel", "ml", program=world.script("/tmp/with-input", script))
+    assert result.stdout == "unread\n"
 
 
 def test_a_fix_for_a_kernel_works_in_its_spec(world):

@@ -114,6 +114,11 @@ def test_vllm_goes_on_to_a_new_gpu_with_its_torch(world):
     assert "torch==2.8.0 and vllm>0.8.5" in words(report)
 
 
+def test_an_extra_whose_name_ends_in_an_underscore(world):
+    report = judge(world, "torch[a_]==2.5.1", "--driver", "580", "--gpu", "A100")
+    assert report.is_quiet
+
+
 def test_an_absent_library_may_come_from_the_system(world):
     report = judge(world, "tensorflow==2.18.0", *A100_535)
     assert report.is_quiet

@@ -162,6 +162,7 @@ def test_a_process_that_may_not_be_read(world):
         ("--pid 1 --kernel ml", "--pid cannot be combined with --kernel"),
         ("--pid 1 --python python3", "--pid cannot be combined with --python"),
         ("--kernel ml ./train", "--kernel cannot be combined with a FILE"),
+        ("--pid 1 --extra gpu", "--pid cannot be combined with the options of a lock"),
     ],
 )
 def test_bad_requests(world, arguments, complaint):

@@ -57,7 +57,7 @@ static void a_compiled_library_is_read_in_full(void **state)
 static void a_program_names_its_interpreter(void **state)
 {
     const ElfFile *file = read_file(fixture_arena(state), "/proc/self/exe");
-    assert_true(file->is_executable && file->is_dynamic);
+    assert_true(file->is_executable);
     assert_non_null(strstr(file->interpreter, "/ld-"));
 }
 

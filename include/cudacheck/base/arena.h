@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 typedef struct Arena Arena;
 
@@ -21,3 +22,7 @@ void arena_defer(Arena *arena, void (*release)(void *), void *resource);
 void *arena_require(void *pointer) __attribute__((returns_nonnull));
 
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc((arena), sizeof(Type)))
+
+/* A shallow copy of what `pointer` points to. */
+#define ARENA_COPY(arena, pointer)                                                                 \
+    memcpy(arena_alloc((arena), sizeof *(pointer)), (pointer), sizeof *(pointer))

@@ -1,5 +1,5 @@
-/* Paths as text. Nothing here touches the file system, and ".." is never folded away, because
- * only the kernel knows where it leads after a symlink. */
+/* Paths as text. Nothing here touches the file system. Only path_folded folds ".." away,
+ * because only the kernel knows where it leads after a symlink. */
 #pragma once
 
 #include "cudacheck/base/arena.h"

@@ -1,5 +1,5 @@
-/* The circumstances that are judged. Nothing but target/ looks at this process's own variables or
- * folder, so another scenario is just another value. */
+/* The circumstances that are judged. Only main.c, cli/ and target/ look at this process's own
+ * variables or folder, so another scenario is just another value. */
 #pragma once
 
 #include "cudacheck/linker/link_mapped.h"

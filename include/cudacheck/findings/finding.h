@@ -98,7 +98,10 @@ bool finding_counts(const Finding *finding);
 /* Whether the two have the same code and cause. */
 bool finding_has_cause_of(const Finding *finding, const Finding *other);
 
-/* The one with the code and cause of `finding`, if it counts; otherwise NULL. */
+/* The one with the code and cause of `finding`, or NULL. */
+const Finding *findings_find(const FindingList *findings, const Finding *finding);
+
+/* The same among those that count. */
 const Finding *findings_find_counting(const FindingList *findings, const Finding *finding);
 
 /* Whether `finding` is graver than `known` or touches more consumers. `known` may be NULL. */
@@ -106,6 +109,9 @@ bool finding_is_worse_than(const Finding *finding, const Finding *known);
 
 /* The first error that concerns `consumer`, or any consumer if that is NULL. NULL if none. */
 const Finding *findings_first_error(const FindingList *findings, const char *consumer);
+
+/* Each once, in order. */
+StringList findings_code_names(Arena *arena, const FindingList *findings);
 
 /* Gravest first; otherwise the order stays. */
 void findings_sort(FindingList *findings);

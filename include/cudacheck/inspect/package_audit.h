@@ -30,8 +30,9 @@ typedef struct PackageAudit {
     LIST(FileConflict *) conflicts;
     LIST(const RecordedFile *) damaged; /* gone, or of another size; whether asked for or not */
     Shadowed shadowed;
-    FindingList mismatches; /* for a framework, of each companion; for a companion, its own */
-
+    /* Those of a framework's companions, or a companion's own; then all that the framework's
+     * `check_parts` finds. */
+    FindingList mismatches;
 } PackageAudit;
 
 /* NULL if there are no records to go by. */

@@ -48,7 +48,7 @@ typedef struct {
     ElfFailure failure;
 
     bool is_executable; /* so it cannot be loaded as a library */
-    bool is_dynamic, is_position_independent;
+    bool is_position_independent;
     bool binds_now, skips_default_folders, refuses_dlopen;
     const char *interpreter, *soname;
     const char *rpath, *runpath; /* NULL if absent. A RUNPATH makes `rpath` NULL */

@@ -55,7 +55,7 @@ typedef struct {
 typedef LIST(Module) ModuleList;
 
 struct Consumer {
-    const Framework *framework;
+    const Framework *framework; /* never NULL */
     const char *name;
     const char *path;    /* the package's folder, or the file */
     const char *program; /* what runs it; NULL if that is unknown */
@@ -104,7 +104,7 @@ const Framework *framework_needed_by(const Facts *facts, const ElfFile *file);
 /* The framework `name` as the scenario's Python has it; NULL if it is unknown or not installed. */
 const Consumer *consumer_find(Facts *facts, const Scenario *scenario, const char *name);
 
-/* The consumer at `path`, as `framework` describes it. */
+/* The consumer at `path`, as `framework` describes it. For NULL it gets an empty framework. */
 Consumer *consumer_describe(Facts *facts, const Scenario *scenario, const Framework *framework,
                             const char *name, const char *path);
 

@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct Framework {
     /* These three are required. The generic consumers, which are not in the registry, have no
-     * `name` and no `distributions`. */
+     * `name` and no `distributions`, and an extension has no `describe`. */
 
     const char *name; /* the import name */
     /* The pip packages that may hold it, best first: shell patterns, separated by spaces. */

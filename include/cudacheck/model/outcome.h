@@ -68,6 +68,9 @@ typedef struct {
 
 typedef LIST(Outcome *) OutcomeList;
 
+/* That of the consumer `name`, or NULL. */
+const Outcome *outcomes_find(const OutcomeList *outcomes, const char *name);
+
 /* A copy that a plan can go on writing to, apart from the original. */
 Outcome *outcome_clone(Arena *arena, const Outcome *outcome);
 

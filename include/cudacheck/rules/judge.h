@@ -74,21 +74,25 @@ Finding *judge_report_tool(Judge *judge, const ToolNeed *need, FindingCode code,
  * driver_version.c. */
 void judge_report_declared(Judge *judge, FindingCode code, const Gpu *gpu, const char *wanted);
 
+/* Whether the declared driver is older than this GPU, whose code is then beside the point. */
+bool judge_driver_predates(const Judge *judge, const Gpu *gpu);
+
 #define NO_KERNEL_IMAGE "error 209: no kernel image is available for execution on the device"
 
-/* In own_code.c. The first reports each GPU on which the consumer's own code fares as `fit` says.
- * The last says which build of the consumer would have code for such a GPU. */
+/* The next four are in own_code.c. */
+
+/* Reports each GPU on which the consumer's own code fares as `fit` says. */
 void judge_own_code(Judge *judge, Fit fit);
+
+/* Whether that code runs on `gpu`, which must point into the machine's `gpus`. */
 bool judge_own_code_runs(Judge *judge, const Gpu *gpu);
 
-/* Whether the declared driver is from before this GPU, so that the GPU's code is beside the point.
- */
-bool judge_driver_predates(const Judge *judge, const Gpu *gpu); /* one of the machine's `gpus` */
+/* Advises a build of the consumer that has code for this capability. */
 void judge_advise_build(Judge *judge, Finding *finding, Version capability);
 
 /* The `cause` of a finding about a file that does not run on a GPU. Findings with one cause are
  * merged: those for a CUDA major that has dropped the GPU, and those of a framework and its
- * extensions. In own_code.c. */
+ * extensions. */
 const char *judge_gpu_cause(const Judge *judge, const Gpu *gpu, const char *path);
 
 /* The setting that keeps every GPU from CUDA, as NAME=value; or NULL. In gpu_access.c. */

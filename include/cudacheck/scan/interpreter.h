@@ -9,6 +9,9 @@ bool interpreter_has_usual_name(const char *path);
 /* The interpreter of an environment's folder, or NULL. It may be a dangling link. */
 const char *interpreter_of_environment(Arena *arena, const char *folder);
 
+/* With or without an interpreter in it. */
+bool interpreter_prefix_is_conda(Arena *arena, const char *prefix);
+
 bool interpreter_is_in_venv(Arena *arena, const char *executable);
 
 /* The interpreter of the environment in whose site-packages `path` lies, or NULL. */

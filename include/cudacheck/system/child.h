@@ -26,7 +26,7 @@ typedef struct Child {
     void (*on_wait)(const struct Child *child, double seconds_spent);
     void *context; /* for on_wait */
 
-    /* Set by child_run_all. */
+    /* Set by the functions below. */
     ChildEnd end;
     int code;
     Text output, errors;    /* standard output and error, each up to the limit */

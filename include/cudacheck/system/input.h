@@ -8,7 +8,8 @@
 /* All of it. `bytes` is NULL and errno set on failure: EFBIG if there is more than `limit`. */
 FileBytes input_read(Arena *arena, size_t limit);
 
-/* The same from an inherited descriptor, which is closed unless it is a standard one. */
+/* The same from a descriptor, which is closed unless it is a standard one. For the -1 of a failed
+ * open, errno stays. */
 FileBytes input_take(Arena *arena, int descriptor, size_t limit);
 
 /* Fills `block` from a file or a pipe, short only at the end. Returns -1 and errno on failure. */

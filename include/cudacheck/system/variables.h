@@ -32,3 +32,6 @@ Variables variables_with_entry(Arena *arena, const Variables *variables, const c
 
 /* Its value, or `fallback` unless variables_has it. */
 const char *variables_get_or(const Variables *variables, const char *name, const char *fallback);
+
+/* Whether `text`, which may be NULL, mentions LD_LIBRARY_PATH or LD_PRELOAD. */
+bool variables_of_linker_occur_in(const char *text);
