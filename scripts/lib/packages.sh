@@ -52,12 +52,22 @@ compiles() {
     return "$status"
 }
 
+# Like CMake, it also looks under CMAKE_PREFIX_PATH.
+has_library() {
+    local prefixes prefix options=()
+    IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH-}"
+    for prefix in ${prefixes[@]+"${prefixes[@]}"}; do
+        options+=(-I"$prefix/include" -L"$prefix/lib" -L"$prefix/lib64")
+    done
+    compiles "$@" ${options[@]+"${options[@]}"}
+}
+
 is_present() {
     case $1 in
     compiler) compiles stdio.h ;;
     make) has_command ninja || has_command make ;;
-    libelf) compiles libelf.h -lelf ;;
-    cjson) compiles cjson/cJSON.h -lcjson ;;
+    libelf) has_library libelf.h -lelf ;;
+    cjson) has_library cjson/cJSON.h -lcjson ;;
     cmocka) compiles stdio.h -lcmocka ;;
     sanitizers)
         compiles stdio.h -fsanitize=address,undefined -static-libasan -static-libubsan ||

@@ -83,6 +83,14 @@ def test_conda_supplies_libelf_where_the_distribution_does_not(shell):
     assert_checked_a_python(shell("cd && rm -r clone && venv/bin/cudacheck"))
 
 
+def test_scripts_run_finds_the_users_own_libraries(shell):
+    install_cjson = "scripts/fetch ~/own cjson && ln -s libcjson.so.1 ~/own/lib/libcjson.so"
+    assert shell(install_cjson).returncode == 0
+    result = shell("CMAKE_PREFIX_PATH=~/own scripts/run")
+    assert_checked_a_python(result)
+    assert "Fetching cmake make libelf-dev with apt-get" in result.stdout
+
+
 def test_offline_it_names_the_packages_to_install(shell):
     result = shell("scripts/run", "--unshare-net")
     assert result.returncode == 2
