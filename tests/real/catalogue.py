@@ -7,6 +7,7 @@ class PipEnvironment(NamedTuple):
     python: str  # the interpreters that these releases have wheels for
     packages: str
     replacements: str = ""  # installed afterwards, whatever the other packages pin
+    follows_pypi: bool = False  # it is meant to be the latest release, so a cached one expires
 
 
 class CondaEnvironment(NamedTuple):
@@ -52,7 +53,7 @@ CATALOGUE = {
     "torch-2.2": PipEnvironment(">=3.9,<3.13", "torch==2.2.0 numpy<2"),
     "torch-2.5": PipEnvironment(">=3.9,<3.13", "torch==2.5.1 numpy"),
     "torch-2.8": PipEnvironment(">=3.9,<3.14", "torch==2.8.0 numpy"),
-    "torch-newest": PipEnvironment(">=3.12,<3.14", "torch numpy"),
+    "torch-newest": PipEnvironment(">=3.12,<3.14", "torch numpy", follows_pypi=True),
     "driver-files": CondaEnvironment(
         "cuda-compat-impl=575.57.08 cuda-driver-dev_linux-64=12.1", cuda="12.9"
     ),
@@ -63,13 +64,13 @@ CATALOGUE = {
     "tensorflow-2.15": PipEnvironment(">=3.9,<3.12", "tensorflow[and-cuda]==2.15.1"),
     "tensorflow-2.16.1": PipEnvironment(">=3.9,<3.13", "tensorflow[and-cuda]==2.16.1"),
     "tensorflow-2.18": PipEnvironment(">=3.9,<3.13", "tensorflow[and-cuda]==2.18.0"),
-    "tensorflow-newest": PipEnvironment(">=3.12,<3.14", "tensorflow[and-cuda]"),
-    "tensorflow-plain": PipEnvironment(">=3.12,<3.14", "tensorflow"),
+    "tensorflow-newest": PipEnvironment(">=3.12,<3.14", "tensorflow[and-cuda]", follows_pypi=True),
+    "tensorflow-plain": PipEnvironment(">=3.12,<3.14", "tensorflow", follows_pypi=True),
     "jax-cuda12": PipEnvironment(">=3.10,<3.14", "jax[cuda12]==0.4.38"),
     "jax-0.6.1": PipEnvironment(
         "3.11", "jax[cuda12]==0.6.1 nvidia-cublas-cu12==12.8.4.1 nvidia-cusolver-cu12==11.7.3.90"
     ),
-    "jax-cuda13": PipEnvironment(">=3.12,<3.14", "jax[cuda13]"),
+    "jax-cuda13": PipEnvironment(">=3.12,<3.14", "jax[cuda13]", follows_pypi=True),
     # The cuBLAS of CUDA 12.8 finds cuBLASLt through DT_RUNPATH. The newest ones have DT_RPATH.
     "jax-with-cublas-12.8": PipEnvironment(">=3.10,<3.14", f"jax[cuda12]==0.6.2 {WHEELS_OF_12_8}"),
     "torch-and-tensorflow": PipEnvironment(">=3.9,<3.13", "torch==2.5.1 tensorflow==2.18.0"),

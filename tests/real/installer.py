@@ -5,15 +5,23 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from importlib import metadata
 from pathlib import Path
 
 from catalogue import CATALOGUE, CondaEnvironment, CondaToolkit, Cudnn, PipEnvironment, Toolkit
 
+SECONDS_IN_A_WEEK = 7 * 24 * 60 * 60
+
 
 def cache_folder():
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("CUDACHECK_REAL_CACHE") or user_cache / "cudacheck-real").resolve()
+
+
+def has_expired(entry, folder):
+    age = time.time() - folder.stat().st_mtime
+    return isinstance(entry, PipEnvironment) and entry.follows_pypi and age > SECONDS_IN_A_WEEK
 
 
 class Installer:
@@ -30,7 +38,7 @@ class Installer:
         folder = self.root / name
         unfinished = self.root / f"{name}.unfinished"
         self.in_use.add(name)
-        if unfinished.exists() or not folder.exists():
+        if unfinished.exists() or not folder.exists() or has_expired(CATALOGUE[name], folder):
             self.discard_unused()
             self.root.mkdir(parents=True, exist_ok=True)
             unfinished.touch()
