@@ -32,6 +32,16 @@ def test_the_computation_is_right_on_the_cpu(machine, environment, framework):
     assert truth.works, truth.log
 
 
+def test_the_manuals_sample(machine, repository):
+    machine.use_environment("torch-2.5")
+    manual = (repository / "docs/usage.md").read_text()
+    sample = manual.partition("$ cudacheck verify\n")[2].partition("```")[0]
+    after_the_header = sample.partition("\n\n")[2]
+
+    assert after_the_header.startswith("✓ torch")
+    assert machine.cudacheck("verify").stdout.endswith(after_the_header)
+
+
 def test_cudnn_8_5_without_a_driver_is_unverified(machine):
     machine.use_environment("torch-2.0")
     seen = machine.verify(with_driver=False).consumer("torch")
