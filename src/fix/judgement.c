@@ -176,7 +176,10 @@ static const char *why_irreplaceable(const Planner *planner, const Future *futur
     Facts *facts = future->facts;
     LIST_EACH (item, &planner->installed->members) {
         const Package *package = *item;
-        if (!future_rewrites(future, package))
+        /* A list's framework brings wheels whose versions only the installer will choose. */
+        const bool is_unchosen =
+            package_is_listed(package) && !*package->version && !package->is_from_address;
+        if (is_unchosen || !future_rewrites(future, package))
             continue;
         if (package_is_from_conda(facts, package))
             return str_format(facts->arena, "conda has installed %s", package->name);

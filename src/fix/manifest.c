@@ -85,6 +85,8 @@ Declaration manifest_find(Arena *arena, const Manifest *manifest, const char *na
         search_array(&search, extra, (Declaration){.extra = extra->string});
     JSON_EACH (group, json_member(manifest->toml, "dependency-groups"))
         search_array(&search, group, (Declaration){.group = group->string});
+    search_array(&search, table_at(arena, manifest->toml, "tool.uv.dev-dependencies"),
+                 (Declaration){.group = "dev"});
     JSON_EACH (group, json_member(poetry, "group"))
         search_poetry(&search, group, group->string);
     return search.best;

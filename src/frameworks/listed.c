@@ -22,7 +22,7 @@ static PackageRefs find_members(Arena *arena, const ListedSet *set, const char *
         const Package *exact = package_set_find(&set->packages, *pattern);
         if (exact)
             LIST_PUSH(arena, &found, exact);
-        else if (strchr(*pattern, '*'))
+        else if (strpbrk(*pattern, "*["))
             LIST_EACH (package, &set->packages.members)
                 if (fnmatch(*pattern, (*package)->name, 0) == 0)
                     LIST_PUSH(arena, &found, *package);
@@ -53,9 +53,11 @@ static void judge_by_name(const ListedSet *set, Consumer *consumer)
     const char *name = consumer->package->name;
     const char *tag = str_after(consumer->version, "+");
     const bool is_for_cpu = str_after(tag, "cpu") || str_ends(name, "-cpu");
+    /* CuPy has no CPU build: its bare name is that of its source, and of conda's build. */
     const bool may_be_for_cuda =
-        str_is_among(name, consumer->framework->published_as) || str_after(name, "-gpu") ||
-        str_after(name, "-nightly") || str_after(name, "-training") || str_after(name, "-cuda") ||
+        str_equal(name, "cupy") || str_is_among(name, consumer->framework->published_as) ||
+        str_after(name, "-gpu") || str_after(name, "-nightly") || str_after(name, "-training") ||
+        str_after(name, "-cuda") ||
         listed_build_is_expected(consumer->package, set->platform.processor);
     if (str_after(tag, "rocm") || str_after(tag, "xpu") || str_after(name, "rocm"))
         consumer->build = BUILD_OTHER_GPU;

@@ -1,9 +1,11 @@
 #include "cudacheck/lists/listed_build.h"
 
+#include "cudacheck/base/path.h"
 #include "cudacheck/base/text.h"
 #include "cudacheck/nvidia/packed.h"
 #include "cudacheck/nvidia/wheels.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #define SYSTEM(wheel) wheel "; extra == \"system\"\n"
@@ -68,6 +70,35 @@ const PublishedBuild *listed_build_in_table(Arena *arena, const char *name, cons
             untagged = *build;
     }
     return untagged;
+}
+
+const char *listed_build_variant_of_index(Arena *arena, const char *address)
+{
+    const char *rest = str_after(address, "/whl/");
+    const char *name = rest ? path_name(path_without_trailing_slashes(arena, rest)) : "";
+    const bool is_variant = str_equal(name, "cpu") || fnmatch("cu[0-9]*", name, 0) == 0 ||
+                            fnmatch("rocm[0-9]*", name, 0) == 0;
+    return is_variant ? name : NULL;
+}
+
+bool listed_build_may_exist(Arena *arena, const char *name, const char *version)
+{
+    const Version cuda = cuda_in_tag(version);
+    const char *release = str_format(arena, "%s+", str_until(arena, version, "+"));
+    const PublishedBuildList builds = builds_of(arena, name, "x86_64");
+    bool is_on_index = false;
+    bool has_older = false;
+    bool has_newer = false;
+    LIST_EACH (build, &builds) {
+        is_on_index |= (*build)->index != NULL;
+        if (!(*build)->cuda || !str_starts((*build)->version, release))
+            continue;
+        const int order = version_compare(cuda_in_tag((*build)->version), cuda, VERSION_MINOR);
+        has_older |= order <= 0;
+        has_newer |= order >= 0;
+    }
+    /* Both are false for a release that the table lacks. */
+    return is_on_index && (!version_known(cuda) || has_older == has_newer);
 }
 
 /* The CUDA major of the list's torch, if PyPI's build of that release has the same. Otherwise NULL:

@@ -1,6 +1,5 @@
 #include "cudacheck/lists/listed_set.h"
 
-#include "cudacheck/base/path.h"
 #include "cudacheck/lists/listed_build.h"
 #include "cudacheck/nvidia/wheels.h"
 #include "cudacheck/packages/marker.h"
@@ -10,23 +9,20 @@
 
 static bool is_address(const char *source)
 {
-    return source &&
-           (!str_starts(source, "http") || str_after(source, ".whl") ||
-            str_after(source, ".tar.gz") || str_after(source, ".zip") || str_after(source, ".git"));
+    return source && (!str_starts(source, "http") || str_after(source, ".whl") ||
+                      str_after(source, ".tar.gz") || str_after(source, ".zip") ||
+                      fnmatch("*.git", source, 0) == 0 || fnmatch("*.git[@#/]*", source, 0) == 0);
 }
 
 /* With --index-url .../whl/cu118, torch==2.5.1 means 2.5.1+cu118. */
 static const char *version_on_index(Arena *arena, const ListedPackage *entry)
 {
-    const char *version = entry->package.version;
-    const char *index = str_after(entry->source, "/whl/");
-    index = index ? path_name(path_without_trailing_slashes(arena, index)) : "";
-    const bool is_variant = str_equal(index, "cpu") || fnmatch("cu[0-9]*", index, 0) == 0 ||
-                            fnmatch("rocm[0-9]*", index, 0) == 0;
-    return is_variant && !strchr(version, '+') &&
-                   builds_of(arena, entry->package.name, "x86_64").count
-               ? str_format(arena, "%s+%s", version, index)
-               : version;
+    const Package *package = &entry->package;
+    const char *variant = listed_build_variant_of_index(arena, entry->source);
+    if (!variant || !*package->version || strchr(package->version, '+'))
+        return package->version;
+    const char *tagged = str_format(arena, "%s+%s", package->version, variant);
+    return listed_build_may_exist(arena, package->name, tagged) ? tagged : package->version;
 }
 
 /* The table has the bounds that a lock leaves out, and the list has the rest. */
@@ -131,7 +127,7 @@ static void add_dependencies(ListedSet *set, const ListedPackage *entry)
 {
     Arena *arena = set->packages.facts->arena;
     const ListedBuild *known = map_get(&set->builds, entry->package.name);
-    if (!known)
+    if (!known || !*entry->package.version)
         return;
     /* Resolve it in a set of its own, so that the list's other packages do not influence the
      * result. */

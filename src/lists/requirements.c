@@ -5,6 +5,7 @@
 #include "cudacheck/base/escape.h"
 #include "cudacheck/base/path.h"
 #include "cudacheck/base/text.h"
+#include "cudacheck/lists/listed_build.h"
 #include "cudacheck/packages/name.h"
 
 #include <errno.h>
@@ -31,8 +32,8 @@ typedef struct {
 typedef struct {
     Reader *reader;
     LIST(Entry) entries;
-    StringList indexes;
-    StringList files; /* that -r lines have named */
+    StringList indexes; /* PyTorch's only */
+    StringList files;   /* that -r lines have named */
     size_t valid_count, invalid_count;
     const char *invalid_text; /* the first */
     int invalid_line;
@@ -102,6 +103,13 @@ static bool read_requirement(Requirements *all, char *text, int line)
     return true;
 }
 
+/* Other projects name their indexes as PyTorch does, but only a mirror can be the main index. */
+static bool is_pytorchs(Arena *arena, const char *option, const char *address)
+{
+    return listed_build_variant_of_index(arena, address) &&
+           (str_is_among(option, "-i --index-url") || str_after(address, "torch"));
+}
+
 // NOLINTBEGIN(misc-no-recursion): no deeper than MOST_FILES
 static void read_lines(Requirements *all, const char *path, const StringList *lines, int line);
 
@@ -150,7 +158,7 @@ static bool read_options(Requirements *all, const char *path, char *text, int li
         else if (!str_is_among(option, "-i --index-url --extra-index-url -f --find-links")) {
             if (!str_is_among(option, OTHER_OPTIONS))
                 return false;
-        } else if (all->indexes.count < MOST_INDEXES)
+        } else if (all->indexes.count < MOST_INDEXES && is_pytorchs(arena, option, value))
             strings_add(arena, &all->indexes, path_without_trailing_slashes(arena, value));
     }
     return !*text;
@@ -190,6 +198,23 @@ static size_t count_applying(Requirements *all)
     return count;
 }
 
+/* Whether each build that the file pins for every Python has wheels for the one that is set. */
+static bool has_wheels(const Requirements *all)
+{
+    const Listing *listing = all->reader->listing;
+    LIST_EACH (entry, &all->entries) {
+        const Requirement *requirement = &entry->requirement;
+        if (requirement->marker || !requirement_is_pin(requirement))
+            continue;
+        const PublishedBuild *build =
+            listed_build_in_table(all->reader->arena, requirement->name,
+                                  requirement->specifiers.items[0].text, listing->processor);
+        if (build && !version_is_in(listing->python, build->pythons))
+            return false;
+    }
+    return true;
+}
+
 /* Guesses the Python of a file that has markers for several. The candidates are each 3.N that a
  * marker names, and 3.N-1. It takes the one that gets the most packages, and of equals the
  * oldest. */
@@ -209,8 +234,10 @@ static Version guess_python(Requirements *all)
     for (int minor = 0; minor < MOST_MINORS; minor++) {
         if (!is_candidate[minor])
             continue;
-        all->reader->newest_python = version_of(3, minor);
         reader_set_python(all->reader, version_of(3, minor));
+        if (!has_wheels(all))
+            continue;
+        all->reader->newest_python = version_of(3, minor);
         const size_t count = count_applying(all);
         if (count > best_count || !version_known(best)) {
             best = version_of(3, minor);
@@ -220,15 +247,18 @@ static Version guess_python(Requirements *all)
     return best;
 }
 
-/* Guesses which index a version comes from, since pip searches them all. First the one named like
- * its local tag, as .../cu118 for 2.5.1+cu118; then one that does not end in "simple". */
-static const char *likely_index(const Requirements *all, const char *version)
+/* Which of PyTorch's indexes a package comes from, or NULL. pip takes the highest local tag. */
+static const char *likely_index(const Requirements *all, const char *name, const char *version)
 {
+    Arena *arena = all->reader->arena;
     const char *likely = NULL;
     LIST_EACH (index, &all->indexes) {
-        if (str_equal(path_name(*index), str_after(version, "+")))
-            return *index;
-        if (!likely || (str_ends(likely, "simple") && !str_ends(*index, "simple")))
+        const char *variant = path_name(*index);
+        const bool has_it =
+            strchr(version, '+')
+                ? str_equal(variant, str_after(version, "+"))
+                : listed_build_may_exist(arena, name, str_format(arena, "%s+%s", version, variant));
+        if (has_it && (!likely || strcmp(variant, path_name(likely)) > 0))
             likely = *index;
     }
     return likely;
@@ -263,8 +293,9 @@ static void add_entries(Requirements *all)
         reader_add(reader,
                    (ListedPackage){.package = {.name = requirement->name, .version = version},
                                    .extras = requirement->extras,
-                                   .source = requirement->url ? requirement->url
-                                                              : likely_index(all, version),
+                                   .source = requirement->url
+                                                 ? requirement->url
+                                                 : likely_index(all, requirement->name, version),
                                    .is_direct = entry->is_direct,
                                    .line = entry->line});
     }

@@ -148,6 +148,60 @@ def test_an_index_decides_the_build(world):
     assert judge(world, pins, "--driver", "470", "--gpu", "V100").is_quiet
 
 
+def extra_index(variant, project="pytorch"):
+    return f"--extra-index-url=https://index.test/{project}/whl/{variant}"
+
+
+@pytest.mark.parametrize(
+    ("lines", "version"),
+    [
+        (f"{extra_index('cu118')} torch==2.5.1", "2.5.1+cu118"),
+        (f"{extra_index('cu118')} torch==2.10.0", "2.10.0"),
+        (f"{extra_index('cu129')} torch==2.10.0", "2.10.0+cu129"),
+        (f"{extra_index('cu118')} {extra_index('cu121')} torch==2.5.1", "2.5.1+cu121"),
+        (f"{extra_index('cu130')} {extra_index('cu118')} torch==2.5.1", "2.5.1+cu118"),
+        (f"--extra-index-url=https://index.test {extra_index('cpu')} torch==2.5.1", "2.5.1+cpu"),
+        (f"{extra_index('cpu', 'llama-cpp-python')} torch==2.5.1", "2.5.1"),
+        (f"{extra_index('cu118')} tensorflow[and-cuda]==2.18.0", "2.18.0"),
+        (f"{extra_index('cpu')} onnxruntime-gpu==1.22.0", "1.22.0"),
+        ("torch==2.5.1 torch==2.5.1+cu118", "2.5.1+cu118"),
+        ("torch==2.5.0+cu118 torch==2.5", "2.5.0+cu118"),
+    ],
+)
+def test_the_build_that_pip_would_choose(world, lines, version):
+    assert judge(world, lines, *A100_580)["consumers"][0]["version"] == version
+
+
+@pytest.mark.parametrize(
+    ("lines", "driver", "gpu", "wanted"),
+    [
+        ("torch==2.10.0+cu130", "550", "A100", "torch===2.10.0"),
+        ("jax[cuda13]==0.8.0", "550", "A100", "jax[cuda12]==0.8.0"),
+        ("--extra-index-url=https://x.github.io/simple torch==2.5.1", "470", "A100", "+cu118"),
+        ("--find-links=./wheels torch==2.5.1", "470", "A100", "+cu118"),
+        ("torch==2.5.1 zipp==3.0;python_version<'3.8'", "580", "5090", "torch==2.8.0"),
+    ],
+)
+def test_an_ordinary_list_gets_its_plan(world, lines, driver, gpu, wanted):
+    advice = words(judge(world, lines, "--driver", driver, "--gpu", gpu))
+    assert wanted in advice
+    assert "no safe command" not in advice
+
+
+def test_cupy_is_never_a_cpu_build(world):
+    assert judge(world, "cupy==13.3.0", *A100_535).problems == [("not-checked", "warning")]
+
+
+def test_tensorrt_without_its_metapackage_is_one_framework(world):
+    pins = " ".join(f"tensorrt-cu13{part}==10.13.3.9" for part in ("", "-libs", "-bindings"))
+    assert judge(world, pins, *A100_535).finding("driver-too-old")["consumers"] == ["tensorrt"]
+
+
+def test_a_torch_from_a_folder_brings_no_wheels(world):
+    lines = "torch@file:///opt/torch nvidia-cudnn-cu12==9.1.0.70 nvidia-cuda-runtime-cu12==12.4.127"
+    assert judge(world, lines, *A100_535).is_quiet
+
+
 def test_the_processor_decides_the_build(world):
     assert judge(world, "torch==2.9.1", "--gpu", "H200").is_quiet
     report = judge(world, "torch==2.9.1", "--gpu", "H200", "--python-platform", "aarch64")
@@ -246,6 +300,12 @@ def test_the_plan_changes_the_extra_that_was_chosen(world):
     world.write(lock, text.replace('dependencies = [{ name = "torch" }]', extra))
     [add] = commands(world.check(lock, "--extra", "my-gpu", "--gpu", "5090"))
     assert add[-3:] == ["--optional", "My_GPU", "torch==2.8.0"]
+
+
+def test_the_plan_changes_uvs_older_list_for_development(world):
+    lock = with_manifest(world, '[tool.uv]\ndev-dependencies = ["torch"]\n', "torch 2.6.0")
+    [add] = commands(world.check(lock, "--gpu", "5090"))
+    assert add[-3:] == ["--group", "dev", "torch==2.8.0"]
 
 
 def test_the_plan_keeps_a_project_installable_on_other_systems(world):

@@ -18,6 +18,13 @@ bool listed_build_pins_torch(const Package *package);
 const PublishedBuild *listed_build_in_table(Arena *arena, const char *name, const char *version,
                                             const char *processor);
 
+/* "cu118" for an index such as .../whl/cu118. NULL for any other `address`, and for NULL. */
+const char *listed_build_variant_of_index(Arena *arena, const char *address);
+
+/* Whether PyTorch's index may have this `version`, such as 2.5.1+cu118. It has none of a package
+ * that it does not build, nor for a CUDA outside the range of that release's builds. */
+bool listed_build_may_exist(Arena *arena, const char *name, const char *version);
+
 /* For a member of `packages` that has no row. NULL if nothing shows a CUDA. */
 const ListedBuild *listed_build_infer(const PackageSet *packages, const Package *package,
                                       const char *processor);
