@@ -210,7 +210,7 @@ void rule_symbol_missing(Judge *judge)
             judge_is_blamed(judge, fault->problem.user->file))
             continue;
         const MissingSymbols symbols = gather(judge, fault);
-        Finding *finding = (fault->blamed ? report_provider : report_user)(judge, &symbols);
+        Finding *finding = (symbols.first->blamed ? report_provider : report_user)(judge, &symbols);
         const LinkProblem *problem = &symbols.first->problem;
         const Load *user = judge_load_of(judge, problem->user->file);
         finding_add_evidence(judge->arena, finding,

@@ -1,6 +1,6 @@
 """symbol-missing and family-mixed."""
 
-from kit import component, cudnn, nccl, tensorflow, torch
+from kit import Library, Program, component, cudnn, nccl, tensorflow, torch
 
 
 def test_nvjitlink_wheel_is_older_than_the_cusparse_wheel(world):
@@ -25,6 +25,15 @@ def test_old_nccl_is_one_finding_however_many_symbols_it_lacks(world):
     finding = world.check().only_problem("symbol-missing", "error")
     assert finding.paths("loads") == [venv.library("libnccl.so.2")]
     assert "undefined symbol: ncclComm" in finding["symptom"]
+
+
+def test_an_old_nccl_is_blamed_though_a_lazy_call_of_its_own_is_unbound(world):
+    old = Library("libnccl.so.2", calls=("frobnicate",), lazy=True)
+    world.write("/opt/app/libnccl.so.2", old)
+    new = Library(old.soname, defines=("ncclCommSplit",))
+    program = Program("train", needs=(new,), calls=new.defines, rpath="$ORIGIN")
+    finding = world.check(world.write("/opt/app/train", program)).finding("symbol-missing")
+    assert finding.paths("loads") == ["/opt/app/libnccl.so.2"]
 
 
 def test_older_nccl_that_has_every_symbol(world):
