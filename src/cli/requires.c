@@ -3,6 +3,16 @@
 #include "cudacheck/report/json.h"
 #include "cudacheck/report/text.h"
 
+/* Such as a module of --import that is not installed. */
+static bool has_unchecked_target(const Analysis *analysis)
+{
+    LIST_EACH (finding, &analysis->findings)
+        if ((*finding)->code == CODE_NOT_CHECKED && (*finding)->severity == SEVERITY_ERROR &&
+            finding_counts(*finding))
+            return true;
+    return false;
+}
+
 static int run(const Invocation *invocation)
 {
     Arena *arena = invocation->arena;
@@ -13,7 +23,9 @@ static int run(const Invocation *invocation)
                                 "of them, give --driver and --gpu to the check");
     const Requires found =
         requires_find(invocation->facts, invocation->scenario, &options->ignored);
-    const int status = machine_range_has_any(&found.all) ? EXIT_FINE : EXIT_FOUND;
+    const int status = machine_range_has_any(&found.all) && !has_unchecked_target(&found.analysis)
+                           ? EXIT_FINE
+                           : EXIT_FOUND;
     if (options->is_quiet && status == EXIT_FINE)
         return status;
     if (options->format == FORMAT_JSON)

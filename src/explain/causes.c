@@ -96,7 +96,7 @@ static const char *distinctive_name(Arena *arena, const char *path)
 static bool is_mentioned(const Match *match, const char *name)
 {
     LIST_EACH (surrounding, &match->surroundings)
-        if (*name && strstr(*surrounding, name))
+        if (str_is_set(name) && strstr(*surrounding, name))
             return true;
     return false;
 }

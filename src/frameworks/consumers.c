@@ -121,10 +121,11 @@ static const Consumer *describe_unknown(Facts *facts, const Scenario *scenario, 
     const Package *package = set ? record_find_module(set, name) : NULL;
     const char *extra = package ? extension_absent_gpu_extra(set, package) : NULL;
     consumer_give_up(
-        consumer, extra ? str_format(facts->arena, "has nothing that uses CUDA without %s", extra)
-                  : folder || package
-                      ? "has no native module that needs CUDA, and depends on no package that has"
-                      : "is not installed in this Python environment");
+        consumer,
+        extra ? str_format(facts->arena, "has nothing that uses CUDA without %s", extra)
+        : folder || package || (python && python_has_plain_module(facts->arena, python, name))
+            ? "has no native module that needs CUDA, and depends on no package that has"
+            : "is not installed in this Python environment");
     return consumer;
 }
 

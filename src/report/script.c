@@ -64,7 +64,8 @@ const char *script_of_plan(Arena *arena, const Plan *plan)
         add_step(&script, plan, step);
     }
     text_add(&script, "\n");
-    add_comment(&script, 0, "", summary_remaining(arena, plan));
+    add_comment(&script, 0, "",
+                plan->steps.count ? summary_remaining(arena, plan) : "This remains:");
     LIST_EACH (finding, &plan->remaining)
         add_comment(&script, 0, "- ", summary_headline(arena, *finding));
     return script.bytes;

@@ -103,6 +103,14 @@ const char *python_find_package(Arena *arena, const Python *python, const char *
     return NULL;
 }
 
+bool python_has_plain_module(Arena *arena, const Python *python, const char *name)
+{
+    LIST_EACH (entry, &python->module_path)
+        if (file_is_regular(str_format(arena, "%s/%s.py", *entry, name)))
+            return true;
+    return false;
+}
+
 const char *python_find_extension(Arena *arena, const Python *python, const char *folder,
                                   const char *name)
 {

@@ -166,6 +166,12 @@ def test_a_file_that_was_not_checked_is_not_cleared(world: World, file: str, her
     assert here in first(world, f"ImportError: {file}: undefined symbol: frobnicate")["here"]
 
 
+def test_an_absent_import_names_no_file(world: World) -> None:
+    world.venv()
+    message = first(world, "a.so: undefined symbol: frobnicate", "--import", "absent")
+    assert "names no file that was checked" in message["here"]
+
+
 def test_what_this_machine_confirms_comes_first_and_the_plan_last(world: World) -> None:
     world.venv().install(tensorflow("2.18.0"))
     world.add_gpu()

@@ -68,3 +68,15 @@ def test_an_absent_import_does_not_stop_the_plan(world, name):
     world.venv().install(torch("2.16.0"))
     report = world.check("--import", f"torch,{name}", "--driver", "535", "--gpu", "A100")
     assert "torch==" in report["plan"]["steps"][0]["command"]
+
+
+def test_a_module_of_one_file_is_not_called_absent(world):
+    world.write(world.venv().site / "helpers.py", "")
+    assert (
+        "no native module" in world.check("--import", "helpers").finding("not-checked")["summary"]
+    )
+
+
+def test_a_plan_without_steps_speaks_of_no_manual_work(world):
+    world.venv()
+    assert "manual work" not in world.cudacheck("plan", "--import", "absent").stdout

@@ -80,6 +80,11 @@ def test_without_cuda_nothing_is_required(world):
     assert report.exit_status == 0
 
 
+def test_a_mistyped_import_does_not_pass(world):
+    world.venv()
+    assert world.cudacheck("requires", "--import", "toch").returncode == 1
+
+
 def test_a_declared_machine_is_refused(world):
     result = world.cudacheck("requires", "--gpu", "A100")
     assert result.returncode == 2

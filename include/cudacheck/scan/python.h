@@ -67,6 +67,9 @@ const PackageSet *python_packages(Facts *facts, const Python *python);
 /* The folder of a regular package, such as "torch"; NULL if it is not installed. */
 const char *python_find_package(Arena *arena, const Python *python, const char *name);
 
+/* Whether NAME.py is on the module path. */
+bool python_has_plain_module(Arena *arena, const Python *python, const char *name);
+
 /* The file of the extension module `name` in `folder`, or NULL. */
 const char *python_find_extension(Arena *arena, const Python *python, const char *folder,
                                   const char *name);
