@@ -169,6 +169,21 @@ static void supply(const Replay *replay, Load *load, LinkRequest *request, const
                                 .cuda = version_of_major(supplier->cuda_major)};
 }
 
+/* The file of LD_PRELOAD that has this SONAME. Its `file` is NULL if there is none. */
+static SearchStep find_preloaded(const Replay *replay, const char *name)
+{
+    const Scenario *scenario = replay->future->present->scenario;
+    const StringList entries =
+        str_words(replay->arena, variables_get(&scenario->variables, "LD_PRELOAD"), ": ");
+    LIST_EACH (entry, &entries) {
+        const char *path = path_join(replay->arena, scenario->working_folder, *entry);
+        const ElfFile *file = facts_elf(replay->future->facts, path);
+        if (file->state == ELF_USABLE && str_equal(file->soname, name))
+            return (SearchStep){.via = VIA_PRELOAD, .path = path, .file = file};
+    }
+    return (SearchStep){0};
+}
+
 /* The search as it goes today, for a name that the consumer may not have asked for so far. */
 static LinkRequest search_for(const Replay *replay, const LinkRequest *old, const char *name)
 {
@@ -176,7 +191,10 @@ static LinkRequest search_for(const Replay *replay, const LinkRequest *old, cons
         return *request_deciding(old);
     LinkRequest request = {.name = name,
                            .requester = old ? request_deciding(old)->requester : NULL};
-    if (replay->before->search.linker)
+    if (!replay->before->search.linker)
+        return request;
+    request.found = find_preloaded(replay, name);
+    if (!request.found.file)
         search_resolve(&replay->before->search, &request);
     return request;
 }
@@ -274,7 +292,7 @@ static bool is_needed_by(const PublishedBuild *build, const NvidiaLibrary *libra
  * build, and otherwise only cuDNN. */
 static void add_basic_loads(const Replay *replay)
 {
-    static const char *const names[] = {"cudart", "cublas",   "cudnn",    "cufft",
+    static const char *const names[] = {"cudart", "cublas",   "cudnn",    "cudnn_graph", "cufft",
                                         "curand", "cusolver", "cusparse", "nvrtc"};
     const bool was_for_cuda = replay->before->consumer->build == BUILD_CUDA;
     ARRAY_EACH (each, names) {
@@ -282,7 +300,7 @@ static void add_basic_loads(const Replay *replay)
         const char *name = new_name(replay, library, NULL);
         if (name && !outcome_find(replay->after, *each) &&
             (!was_for_cuda || library->family == FAMILY_CUDNN) &&
-            is_needed_by(replay->build, library))
+            is_needed_by(replay->build, nvidia_family_head(library)))
             LIST_PUSH(replay->arena, &replay->after->loads,
                       (Load *)replay_load(replay, NULL, library, name));
     }

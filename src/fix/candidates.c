@@ -129,3 +129,30 @@ EditList candidates_for(Arena *arena, const Analysis *analysis, const Finding *f
         propose_preload(&candidates, choice);
     return candidates.edits;
 }
+
+static bool holds_a_copy(const Facts *facts, const char *folder)
+{
+    LIST_EACH (copy, &facts->copies)
+        if ((*copy)->library->role != ROLE_DRIVER &&
+            file_is_same(path_folder(facts->arena, (*copy)->found_as), folder))
+            return true;
+    return false;
+}
+
+EditList candidates_to_clear(const Facts *facts, const Scenario *scenario)
+{
+    Arena *arena = facts->arena;
+    Candidates candidates = {.arena = arena};
+    const StringList folders =
+        str_words(arena, variables_get(&scenario->variables, LIBRARY_PATH), ":;");
+    LIST_EACH (folder, &folders)
+        if (holds_a_copy(facts, path_join(arena, scenario->working_folder, *folder)))
+            propose(&candidates, EDIT_DROP, LIBRARY_PATH, only(arena, *folder));
+    const StringList files = str_words(arena, variables_get(&scenario->variables, PRELOAD), ": ");
+    LIST_EACH (file, &files) {
+        const NvidiaLibrary *library = nvidia_library_of_file(*file);
+        if (library && library->role != ROLE_DRIVER)
+            propose(&candidates, EDIT_DROP, PRELOAD, only(arena, *file));
+    }
+    return candidates.edits;
+}

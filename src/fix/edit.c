@@ -6,8 +6,10 @@
 static bool is_named(Arena *arena, const Edit *edit, const char *entry, const char *working_folder)
 {
     const char *path = path_join(arena, working_folder, entry);
+    const bool takes_bare_names = edit->kind == EDIT_DROP && str_equal(edit->variable, PRELOAD);
     LIST_EACH (named, &edit->entries)
-        if (str_equal(*named, entry) || file_is_same(*named, path))
+        if (str_equal(*named, entry) || file_is_same(*named, path) ||
+            (takes_bare_names && str_equal(path_name(*named), entry)))
             return true;
     return false;
 }

@@ -125,7 +125,7 @@ static Route route_after(FixSearch *search, const VariableFix *change, const Fin
 
 /* A change of variables suits the packages that are there now. If those change too, it may become
  * needless or even harmful, so the way without it is tried as well. */
-Route route_for_all(FixSearch *search)
+static Route route_for_present_faults(FixSearch *search)
 {
     const VariableFix *change = fix_search_all(search);
     const Route route = route_after(search, change, NULL);
@@ -134,6 +134,29 @@ Route route_for_all(FixSearch *search)
     const Route other = route_after(search, &search->unchanged, NULL);
     const bool is_better =
         other.penalty != route.penalty ? other.penalty < route.penalty : other.cost <= route.cost;
+    return other.package_steps.count && is_better ? other : route;
+}
+
+static bool is_unchecked(const Route *route)
+{
+    return route->variable_step && !route->variable_step->is_checked;
+}
+
+/* A library that the variables offer may do no harm today, and yet break the build that would help.
+ * So the way without such libraries is tried too. It is surer than outranking them by folders that
+ * do not exist yet. */
+Route route_for_all(FixSearch *search)
+{
+    const Route route = route_for_present_faults(search);
+    const bool falls_short = route.planner && (route.remaining.count || is_unchecked(&route));
+    const VariableFix *cleared =
+        falls_short ? fix_search_cleared(search, fix_search_all(search)) : NULL;
+    if (!cleared)
+        return route;
+    const Route other = route_after(search, cleared, NULL);
+    const bool is_better = other.penalty != route.penalty
+                               ? other.penalty < route.penalty
+                               : is_unchecked(&route) && !is_unchecked(&other);
     return other.package_steps.count && is_better ? other : route;
 }
 

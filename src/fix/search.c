@@ -272,6 +272,21 @@ const VariableFix *fix_search_one(FixSearch *search, const Finding *finding)
     return all;
 }
 
+const VariableFix *fix_search_cleared(FixSearch *search, const VariableFix *change)
+{
+    Arena *arena = search->facts->arena;
+    const EditList more = candidates_to_clear(search->facts, change->analysis->scenario);
+    if (!more.count || change->analysis->scenario->list)
+        return NULL;
+    EditList edits = change->edits;
+    LIST_UNSHARE(arena, &edits);
+    LIST_EACH (edit, &more)
+        LIST_PUSH(arena, &edits, *edit);
+    const VariableFix *cleared = try_edits(search, edits);
+    return cleared->analysis && !find_worse(change->analysis, cleared->analysis, NULL) ? cleared
+                                                                                       : NULL;
+}
+
 bool fix_search_cures(const FixSearch *search, const VariableFix *change, const Finding *finding)
 {
     return is_cured(search->unchanged.analysis, change->analysis, finding);

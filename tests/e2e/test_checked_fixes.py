@@ -57,6 +57,13 @@ def test_a_folder_that_would_split_torchs_cudnn_is_preloaded_instead(world):
     assert fix["summary"].endswith("checked for torch and tensorflow")
 
 
+def test_a_bare_name_is_taken_out_of_the_preloads(world):
+    world.venv().install(torch("2.8.0"))
+    world.in_ld_cache(cudnn("9.7.1"))
+    world.variables["LD_PRELOAD"] = "libcudnn.so.9"
+    assert first_fix(world, "cudnn-mismatch")["env"] == {"LD_PRELOAD": None}
+
+
 def test_a_system_folder_is_never_put_on_the_path(world):
     world.venv().install(tensorflow("2.18.0"), cudnn("9.1.0.70"))
     world.place(SYSTEM_LIBRARIES, cudnn("9.7.1"))

@@ -298,3 +298,22 @@ def test_a_wheel_for_a_newer_glibc_is_no_reason_to_replace_glibc(world):
     assert "newer lib" not in advice
     assert "a glibc before 2.99, or build it from source" in advice
     assert "an image with glibc 2.99" in advice
+
+
+class TestTheVariablesMeetTheNewBuild:
+    @pytest.mark.parametrize("variable", ["LD_LIBRARY_PATH", "LD_PRELOAD"])
+    def test_a_cudnn_9_that_torch_does_not_ask_for_yet(self, world, variable):
+        world.venv().install(torch("2.2.0"))
+        world.place("/opt/cudnn", cudnn("9.1.0"))
+        file = "/libcudnn.so.9" if variable == "LD_PRELOAD" else ""
+        world.variables[variable] = f"/opt/cudnn{file}"
+        report = world.check(*on("580", "RTX 5090"))
+        assert installs(report)[0] == "torch==2.8.0"
+        assert report["plan"]["steps"][-1]["command"] == f"unset {variable}"
+
+    def test_a_toolkit_that_only_jax_for_cuda_12_would_load(self, world):
+        world.venv().install(jax("0.8.0"))
+        world.prepend("LD_LIBRARY_PATH", world.toolkit("12.0") / "lib64")
+        report = world.check(*on("535", "A100"))
+        assert "jax[cuda12]==0.8.0" in installs(report)
+        assert report["plan"]["steps"][-1]["command"] == "unset LD_LIBRARY_PATH"

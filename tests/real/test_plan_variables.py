@@ -51,3 +51,13 @@ def test_torch_is_cured_although_tensorflow_is_broken_either_way(machine):
     report = machine.report()
     assert report.problems == [("error", "cudnn-mismatch")]
     assert report.finding("cudnn-mismatch")["consumers"] == ["tensorflow"]
+
+
+def test_a_toolkit_that_only_the_next_jax_would_load_is_taken_out(machine):
+    machine.use_environment("jax-cuda13")
+    machine.add_to_library_path("cuda-12.0")
+    result = machine.cudacheck("plan", "--driver", "535", "--gpu", "A100")
+
+    assert result.returncode == 0
+    assert "'jax[cuda12]==" in result.stdout
+    assert "\nunset LD_LIBRARY_PATH\n" in result.stdout

@@ -32,6 +32,9 @@ const VariableFix *fix_search_one(FixSearch *search, const Finding *finding);
  * analysis may have findings that the first had not, of consumers that stay broken. */
 const VariableFix *fix_search_all(FixSearch *search);
 
+/* `change`, and then the edits of candidates_to_clear. NULL if there are none, or they do harm. */
+const VariableFix *fix_search_cleared(FixSearch *search, const VariableFix *change);
+
 /* Whether `finding`, of the first analysis, is gone for a consumer that gets no other in its place.
  */
 bool fix_search_cures(const FixSearch *search, const VariableFix *change, const Finding *finding);
@@ -46,3 +49,7 @@ VariableChangeList fix_search_changes(const FixSearch *search, const VariableFix
 /* The edits that might fix a finding, the least intrusive first: one entry of LD_LIBRARY_PATH, one
  * other variable, then a preload. */
 EditList candidates_for(Arena *arena, const Analysis *analysis, const Finding *finding);
+
+/* The edits that take all of NVIDIA's libraries but the driver's out of LD_LIBRARY_PATH and
+ * LD_PRELOAD. */
+EditList candidates_to_clear(const Facts *facts, const Scenario *scenario);
