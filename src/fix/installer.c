@@ -2,6 +2,9 @@
 
 #include "cudacheck/base/path.h"
 #include "cudacheck/fix/shell.h"
+#include "cudacheck/packages/sha256.h"
+
+#include <fnmatch.h>
 
 #define NEW_VENV "cudacheck-venv"
 
@@ -36,6 +39,28 @@ static const char *find_upwards(Arena *arena, const char *folder, const char *na
     return NULL;
 }
 
+/* Poetry usually keeps an environment outside its project, as NAME-HASH-py3.N, where the hash is of
+ * the project's folder. An environment of another name is the project's only while it is active. */
+static const char *find_poetry_project(const Installer *installer)
+{
+    Arena *arena = installer->facts->arena;
+    const Scenario *scenario = installer->analysis->scenario;
+    const char *name = path_name(installer->prefix);
+    if (str_equal(name, ".venv"))
+        return find_upwards(arena, path_folder(arena, installer->prefix), "poetry.lock");
+    const char *project = find_upwards(arena, scenario->working_folder, "poetry.lock");
+    if (!project)
+        return NULL;
+    if (fnmatch("*-py3.[0-9]*", name, 0) == 0) {
+        const char *hash = sha256_of_string(arena, file_real_path(arena, project)).base64;
+        return str_after(name, str_format(arena, "-%.8s-py3.", hash)) ? project : NULL;
+    }
+    const char *active =
+        variables_get_or(&scenario->variables, "VIRTUAL_ENV",
+                         variables_get_or(&scenario->variables, "CONDA_PREFIX", ""));
+    return file_is_same(active, installer->prefix) ? project : NULL;
+}
+
 static void find_project(Installer *installer, const char *tool)
 {
     Arena *arena = installer->facts->arena;
@@ -50,13 +75,8 @@ static void find_project(Installer *installer, const char *tool)
         installer->kind = INSTALLER_UV_PROJECT;
         installer->project = beside;
     } else if (str_starts(str_lower(arena, tool), "poetry")) {
-        /* Poetry usually keeps an environment outside its project, so the project is sought from
-         * the working folder. */
-        const char *start = str_equal(path_name(prefix), ".venv")
-                                ? beside
-                                : installer->analysis->scenario->working_folder;
         installer->kind = INSTALLER_POETRY;
-        installer->project = find_upwards(arena, start, "poetry.lock");
+        installer->project = find_poetry_project(installer);
     } else if (str_equal(tool, "pdm")) {
         installer->other_tool = tool;
     }

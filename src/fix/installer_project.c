@@ -216,10 +216,14 @@ static void add_to_uv_project(const Installer *installer, const WheelTask *task,
     if (task->from_index.count) {
         const char *name = build_index_name(arena, task->index_build);
         const char *url = build_index_url(arena, task->index_build);
+        const char *in_single_quotes = str_format(arena, "'%s'", name);
+        const bool has_single =
+            str_after(facts_read_text(installer->facts, manifest_of(installer)), in_single_quotes);
         LIST_PUSH(
             arena, lines,
             append_unless(
-                arena, manifest_of(installer), str_format(arena, "\"%s\"", name),
+                arena, manifest_of(installer),
+                has_single ? in_single_quotes : str_format(arena, "\"%s\"", name),
                 str_format(arena, "[[tool.uv.index]]\nname = \"%s\"\nurl = \"%s\"\nexplicit = true",
                            name, url)));
         index_option = str_format(arena, "--index %s=%s", name, url);
@@ -328,8 +332,7 @@ bool installer_poetry_has_work(const Installer *installer, const WheelTask *task
     return task->install.count || place_of(installer, task).is_declared;
 }
 
-/* Advice in words for a package with entries for other platforms, which `poetry add` and `poetry
- * remove` would overwrite. NULL if they will do. */
+/* Advice in words for a declaration that Poetry's commands would damage. NULL if they will do. */
 static const char *edit_poetry_by_hand(const Installer *installer, const WheelTask *task)
 {
     Arena *arena = installer->facts->arena;
@@ -339,7 +342,7 @@ static const char *edit_poetry_by_hand(const Installer *installer, const WheelTa
     ARRAY_EACH (list, lists)
         LIST_EACH (text, *list)
             has_conditions |=
-                manifest_has_poetry_conditions(arena, &manifest, name_in(arena, *text));
+                manifest_is_beyond_poetry_add(arena, &manifest, name_in(arena, *text));
     if (!has_conditions)
         return NULL;
     Text words = text_new(arena);
@@ -351,7 +354,7 @@ static const char *edit_poetry_by_hand(const Installer *installer, const WheelTa
                     build_index_url(arena, task->index_build));
     if (task->uninstall.count)
         text_format(&words, "leave out %s, ", strings_enumerate(arena, &task->uninstall));
-    text_format(&words, "and run poetry lock%s; poetry add would overwrite the conditions on them",
+    text_format(&words, "and run poetry lock%s; poetry add would not keep them as they are",
                 only_locks(installer) ? "" : ", then poetry install in a new environment");
     return words.bytes;
 }

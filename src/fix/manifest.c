@@ -104,13 +104,16 @@ bool manifest_has_conditional_source(Arena *arena, const Manifest *manifest, con
 static bool has_conditional_entry(Arena *arena, const cJSON *owner, const char *name)
 {
     const cJSON *entry = member_named(arena, json_member(owner, "dependencies"), name);
-    return cJSON_IsArray(entry) || json_member(entry, "markers") || json_member(entry, "platform");
+    return cJSON_IsArray(entry) || json_member(entry, "markers") ||
+           json_member(entry, "platform") ||
+           (json_member(entry, "python") && json_member(entry, "version"));
 }
 
-bool manifest_has_poetry_conditions(Arena *arena, const Manifest *manifest, const char *name)
+bool manifest_is_beyond_poetry_add(Arena *arena, const Manifest *manifest, const char *name)
 {
     const cJSON *poetry = table_at(arena, manifest->toml, "tool.poetry");
-    bool has_conditions = has_conditional_entry(arena, poetry, name);
+    bool has_conditions = has_conditional_entry(arena, poetry, name) ||
+                          member_named(arena, json_member(poetry, "dev-dependencies"), name);
     JSON_EACH (group, json_member(poetry, "group"))
         has_conditions |= has_conditional_entry(arena, group, name);
     return has_conditions || manifest_find(arena, manifest, name).for_others.count;

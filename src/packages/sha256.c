@@ -86,10 +86,32 @@ static size_t pad(unsigned char *bytes, size_t size, uint64_t total)
     return size;
 }
 
-Sha256Text sha256_of_file(Arena *arena, const char *path)
+static void add_blocks(Hasher *hasher, const unsigned char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += BLOCK_BYTES)
+        add_block(hasher, bytes + at);
+}
+
+static Sha256Text as_text(Arena *arena, const Hasher *hasher)
 {
     static const char hexadecimal[] = "0123456789abcdef";
     static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    return (Sha256Text){.hexadecimal = encode(arena, hasher, hexadecimal, 4),
+                        .base64 = encode(arena, hasher, base64, 6)};
+}
+
+Sha256Text sha256_of_string(Arena *arena, const char *string)
+{
+    const size_t length = strlen(string);
+    unsigned char *bytes = arena_alloc(arena, length + BLOCK_BYTES + BLOCK_BYTES); /* and padding */
+    memcpy(bytes, string, length + 1);
+    Hasher hasher = initial;
+    add_blocks(&hasher, bytes, pad(bytes, length, length));
+    return as_text(arena, &hasher);
+}
+
+Sha256Text sha256_of_file(Arena *arena, const char *path)
+{
     FILE_SCOPED const int descriptor = file_open(path);
     unsigned char bytes[READ_BYTES + BLOCK_BYTES]; /* with room for the padding */
     Hasher hasher = initial;
@@ -99,9 +121,7 @@ Sha256Text sha256_of_file(Arena *arena, const char *path)
             return (Sha256Text){0};
         total += (uint64_t)count;
         const size_t size = count < READ_BYTES ? pad(bytes, (size_t)count, total) : READ_BYTES;
-        for (size_t at = 0; at < size; at += BLOCK_BYTES)
-            add_block(&hasher, bytes + at);
+        add_blocks(&hasher, bytes, size);
     }
-    return (Sha256Text){.hexadecimal = encode(arena, &hasher, hexadecimal, 4),
-                        .base64 = encode(arena, &hasher, base64, 6)};
+    return as_text(arena, &hasher);
 }

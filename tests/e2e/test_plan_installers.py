@@ -98,6 +98,24 @@ def test_poetry_takes_a_build_from_an_explicit_source(world):
     assert add[-3:] == ["--source", "pytorch-cu126", "torch==2.14.1+cu126"]
 
 
+@pytest.mark.parametrize("name", ["other-AAAAAAAA-py3.11", "unrelated"])
+def test_another_projects_environment_leaves_this_project_alone(world, name):
+    world.write(HOME / "poetry.lock", "")
+    world.write(HOME / "pyproject.toml", "[project]\n")
+    venv = world.venv(f"/opt/{name}", active=False).install(torch("2.16.0"))
+    installed_by("Poetry 2.5.1", world, venv)
+    programs = {line[0] for line in commands(world.check("--python", venv.python, *OLD_DRIVER))}
+    assert programs == {str(venv.python), "rm"}
+
+
+def test_an_index_that_is_named_in_single_quotes_is_not_added_again(world):
+    manifest = "[project]\n[[tool.uv.index]]\nname = 'pytorch-cu126'\n"
+    project(world, "uv", "uv.lock", torch("2.16.0"), manifest=manifest)
+    edit = world.check(*OLD_DRIVER)["plan"]["steps"][0]["command"].partition(" &&\nuv ")[0]
+    subprocess.run(["sh", "-c", edit.replace(str(HOME), str(world.host(HOME)))], check=True)
+    assert world.host(HOME / "pyproject.toml").read_text() == manifest
+
+
 def test_poetry_keeps_a_marker(world):
     manifest = """[project]\ndependencies = ["torch; sys_platform == 'linux'"]\n"""
     project(world, "Poetry 2.5.1", "poetry.lock", torch("2.16.0"), manifest=manifest)
@@ -110,6 +128,8 @@ def test_poetry_keeps_a_marker(world):
     [
         """[project]\ndependencies = ["torch<2.3; os_name == 'nt'", "torch; os_name != 'nt'"]""",
         '[tool.poetry.dependencies]\ntorch = {version = "*", platform = "linux"}',
+        '[tool.poetry.dependencies]\ntorch = {version = "*", python = "<3.13"}',
+        '[tool.poetry.dev-dependencies]\ntorch = "*"',
         '[tool.poetry.dependencies]\nTorch = [{version = "*", python = "<4"}, {version = "2.2"}]',
         """[tool.poetry.group.gpu.dependencies]\ntorch = {markers = "os_name != 'nt'"}""",
     ],

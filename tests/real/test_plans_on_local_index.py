@@ -1,6 +1,7 @@
 """Plans that name PyTorch's own index, run by the real installers against a stand-in for it."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -107,6 +108,24 @@ def test_poetry(workshop, index):
     assert_is_on_cuda_12(workshop)
     workshop.run("poetry sync", project)
     assert_is_on_cuda_12(workshop)
+
+
+def test_poetry_with_its_environment_outside_the_project(workshop, index):
+    workshop.add_tool("poetry")
+    workshop.variables["POETRY_VIRTUALENVS_IN_PROJECT"] = "0"
+    source = f'[[tool.poetry.source]]\nname = "local"\nurl = "{index.url}/simple"\n'
+    project = workshop.project(NEWEST, f"[tool.poetry]\npackage-mode = false\n{source}")
+    workshop.run('poetry env use "$UV_PYTHON" && poetry install', project)
+    environment = workshop.use(Path(workshop.run("poetry env info --path", project).strip()))
+
+    def plan_in(folder):
+        command = f"{workshop.machine.program} plan --python {environment} --driver 580 --gpu V100"
+        return workshop.run(command, folder)
+
+    assert f"poetry -C {project}" in plan_in(project)
+    other = workshop.folder / "other"
+    shutil.copytree(project, other)
+    assert "poetry -C" not in plan_in(other)
 
 
 def test_poetry_keeps_the_markers(workshop, index):

@@ -25,5 +25,6 @@ Declaration manifest_find(Arena *arena, const Manifest *manifest, const char *na
 /* Whether [tool.uv.sources] gives it a source for only some extras, groups or machines. */
 bool manifest_has_conditional_source(Arena *arena, const Manifest *manifest, const char *name);
 
-/* Whether it has entries for other platforms, or one in Poetry's own tables for only some. */
-bool manifest_has_poetry_conditions(Arena *arena, const Manifest *manifest, const char *name);
+/* Whether `poetry add` would lose something of its declaration: an entry for another platform, a
+ * condition in Poetry's own tables, or its place in the old table dev-dependencies. */
+bool manifest_is_beyond_poetry_add(Arena *arena, const Manifest *manifest, const char *name);

@@ -8,5 +8,7 @@ typedef struct {
     const char *base64;      /* as pip does: URL-safe, and without padding */
 } Sha256Text;
 
+Sha256Text sha256_of_string(Arena *arena, const char *string);
+
 /* Reads the file a piece at a time. Both are NULL if it cannot be read to its end. */
 Sha256Text sha256_of_file(Arena *arena, const char *path);
