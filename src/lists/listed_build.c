@@ -57,13 +57,11 @@ const PublishedBuild *listed_build_in_table(Arena *arena, const char *name, cons
     const PublishedBuildList builds = builds_of(arena, name, processor);
     const PublishedBuild *untagged = NULL;
     LIST_EACH (build, &builds) {
-        if (str_equal((*build)->version, version))
+        if (str_equal((*build)->version, version) ||
+            (strchr(version, '+') && requirement_pin_allows(arena, version, (*build)->version)))
             return *build;
         const Version cuda = version_parse((*build)->cuda);
-        Requirement pin;
-        if (!(*build)->index &&
-            requirement_parse(arena, str_format(arena, "%s==%s", name, (*build)->version), &pin) &&
-            requirement_allows(arena, &pin, version) &&
+        if (!(*build)->index && requirement_pin_allows(arena, (*build)->version, version) &&
             (!strchr(version, '+') || (!(*build)->cuda && str_ends(version, "+cpu")) ||
              (version_known(cuda) &&
               version_compare(cuda, cuda_in_tag(version), VERSION_MINOR) == 0)))
@@ -84,14 +82,15 @@ const char *listed_build_variant_of_index(Arena *arena, const char *address)
 bool listed_build_may_exist(Arena *arena, const char *name, const char *version)
 {
     const Version cuda = cuda_in_tag(version);
-    const char *release = str_format(arena, "%s+", str_until(arena, version, "+"));
+    const char *release = str_until(arena, version, "+");
     const PublishedBuildList builds = builds_of(arena, name, "x86_64");
     bool is_on_index = false;
     bool has_older = false;
     bool has_newer = false;
     LIST_EACH (build, &builds) {
         is_on_index |= (*build)->index != NULL;
-        if (!(*build)->cuda || !str_starts((*build)->version, release))
+        if (!(*build)->cuda || !strchr((*build)->version, '+') ||
+            !requirement_pin_allows(arena, release, (*build)->version))
             continue;
         const int order = version_compare(cuda_in_tag((*build)->version), cuda, VERSION_MINOR);
         has_older |= order <= 0;

@@ -283,20 +283,12 @@ static const char *without_credentials(Arena *arena, const char *address)
     return host ? str_until(arena, bare, "?") : bare;
 }
 
-/* Whether ==`pin` allows `version`, as ==2.5 does 2.5.0+cu124. */
-static bool pin_allows(Arena *arena, const char *pin, const char *version)
-{
-    Requirement requirement;
-    return str_equal(pin, version) ||
-           (requirement_parse(arena, str_format(arena, "any==%s", pin), &requirement) &&
-            requirement_allows(arena, &requirement, version));
-}
-
 static void merge(Reader *reader, ListedPackage *first, const ListedPackage *second)
 {
-    if (pin_allows(reader->arena, first->package.version, second->package.version))
+    if (requirement_pin_allows(reader->arena, first->package.version, second->package.version))
         first->package.version = second->package.version;
-    else if (!pin_allows(reader->arena, second->package.version, first->package.version))
+    else if (!requirement_pin_allows(reader->arena, second->package.version,
+                                     first->package.version))
         reader_refuse(reader, second->line, "it would install both %.40s and %.40s of %.80s",
                       first->package.version, second->package.version, first->package.name);
     first->is_direct |= second->is_direct;

@@ -103,11 +103,20 @@ static bool read_requirement(Requirements *all, char *text, int line)
     return true;
 }
 
-/* Other projects name their indexes as PyTorch does, but only a mirror can be the main index. */
-static bool is_pytorchs(Arena *arena, const char *option, const char *address)
+/* Keeps PyTorch's indexes. Other projects name theirs alike, but only a mirror can be the main
+ * index, which for pip replaces all before it. */
+static void add_index(Requirements *all, const char *option, const char *address)
 {
-    return listed_build_variant_of_index(arena, address) &&
-           (str_is_among(option, "-i --index-url") || str_after(address, "torch"));
+    Arena *arena = all->reader->arena;
+    const bool is_main = str_is_among(option, "-i --index-url");
+    const char *index = str_ends(address, "/torch_stable.html")
+                            ? path_folder(arena, address)
+                            : path_without_trailing_slashes(arena, address);
+    if (is_main)
+        all->indexes.count = 0;
+    if (all->indexes.count < MOST_INDEXES && listed_build_variant_of_index(arena, index) &&
+        (is_main || str_after(address, "torch")))
+        strings_add(arena, &all->indexes, index);
 }
 
 // NOLINTBEGIN(misc-no-recursion): no deeper than MOST_FILES
@@ -155,11 +164,10 @@ static bool read_options(Requirements *all, const char *path, char *text, int li
         text += strspn(text, BLANKS "\"'");
         if (str_is_among(option, "-r --requirement"))
             include(all, path, value, line);
-        else if (!str_is_among(option, "-i --index-url --extra-index-url -f --find-links")) {
-            if (!str_is_among(option, OTHER_OPTIONS))
-                return false;
-        } else if (all->indexes.count < MOST_INDEXES && is_pytorchs(arena, option, value))
-            strings_add(arena, &all->indexes, path_without_trailing_slashes(arena, value));
+        else if (str_is_among(option, "-i --index-url --extra-index-url -f --find-links"))
+            add_index(all, option, value);
+        else if (!str_is_among(option, OTHER_OPTIONS))
+            return false;
     }
     return !*text;
 }
@@ -198,9 +206,10 @@ static size_t count_applying(Requirements *all)
     return count;
 }
 
-/* Whether each build that the file pins for every Python has wheels for the one that is set. */
-static bool has_wheels(const Requirements *all)
+/* Sets `python`, and tells whether each build that is pinned without a marker has wheels for it. */
+static bool has_wheels(Requirements *all, Version python)
 {
+    reader_set_python(all->reader, python);
     const Listing *listing = all->reader->listing;
     LIST_EACH (entry, &all->entries) {
         const Requirement *requirement = &entry->requirement;
@@ -209,10 +218,22 @@ static bool has_wheels(const Requirements *all)
         const PublishedBuild *build =
             listed_build_in_table(all->reader->arena, requirement->name,
                                   requirement->specifiers.items[0].text, listing->processor);
-        if (build && !version_is_in(listing->python, build->pythons))
+        if (build && !version_is_in(python, build->pythons))
             return false;
     }
     return true;
+}
+
+/* The Python nearest to 3.`minor` that has wheels, or else that one itself. */
+static Version nearest_with_wheels(Requirements *all, int minor)
+{
+    for (int distance = 1; distance < MOST_MINORS; distance++) {
+        const int neighbours[] = {minor + distance, minor - distance};
+        ARRAY_EACH (other, neighbours)
+            if (*other >= 0 && has_wheels(all, version_of(3, *other)))
+                return version_of(3, *other);
+    }
+    return version_of(3, minor);
 }
 
 /* Guesses the Python of a file that has markers for several. The candidates are each 3.N that a
@@ -231,11 +252,12 @@ static Version guess_python(Requirements *all)
     }
     Version best = {0};
     size_t best_count = 0;
+    int last = -1;
     for (int minor = 0; minor < MOST_MINORS; minor++) {
         if (!is_candidate[minor])
             continue;
-        reader_set_python(all->reader, version_of(3, minor));
-        if (!has_wheels(all))
+        last = minor;
+        if (!has_wheels(all, version_of(3, minor)))
             continue;
         all->reader->newest_python = version_of(3, minor);
         const size_t count = count_applying(all);
@@ -244,7 +266,7 @@ static Version guess_python(Requirements *all)
             best_count = count;
         }
     }
-    return best;
+    return version_known(best) || last < 0 ? best : nearest_with_wheels(all, last);
 }
 
 /* Which of PyTorch's indexes a package comes from, or NULL. pip takes the highest local tag. */

@@ -129,6 +129,14 @@ Version requirement_lowest(const Requirement *requirement)
     return lowest;
 }
 
+bool requirement_pin_allows(Arena *arena, const char *pin, const char *version)
+{
+    Requirement requirement;
+    return str_equal(pin, version) ||
+           (requirement_parse(arena, str_format(arena, "any==%s", pin), &requirement) &&
+            requirement_allows(arena, &requirement, version));
+}
+
 bool requirement_is_pin(const Requirement *requirement)
 {
     LIST_EACH (specifier, &requirement->specifiers)

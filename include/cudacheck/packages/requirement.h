@@ -25,6 +25,9 @@ Requirement requirement_from_conda(Arena *arena, const char *text);
 
 bool requirement_allows(Arena *arena, const Requirement *requirement, const char *version);
 
+/* Whether ==`pin` allows `version`, as ==2.5 does 2.5.0+cu124. */
+bool requirement_pin_allows(Arena *arena, const char *pin, const char *version);
+
 /* The numbers of the version that it pins, or else of its highest lower bound. Unknown if it has
  * neither, or if `requirement` is NULL. */
 Version requirement_lowest(const Requirement *requirement);
