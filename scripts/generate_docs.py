@@ -23,7 +23,8 @@ SCHEMA = REPOSITORY / "docs/report.schema.json"
 
 # Commands, options, variables and paths, which Markdown sets as code.
 CODE = re.compile(
-    r"cudacheck (?:run|verify)|pip install --user|--gpus all|--ignore [a-z]+-[a-z]+|cuda-toolkit-X-Y"
+    r"cudacheck (?:run|verify)|pip install --user|--gpus all|cuda-toolkit-X-Y"
+    r"|--ignore [a-z]+-[a-z]+"
     r"|(?<![\w-])--[a-z-]+|\b(?:[A-Z]+_[A-Z_]+|PYTHON[A-Z]+|PATH)\b\*?(?:=[\w=-]+)?"
     r"|(?<![\w])~?/[\w/.-]*[\w*]"
 )

@@ -207,7 +207,10 @@ static const char *without_report(Arena *arena, const Sender *sender)
 void senders_finish(Senders *senders, const char *problem)
 {
     Arena *arena = senders->fleet->arena;
-    const bool has_reports = senders->event_count > 0;
+    /* Where the reports come from srun's tasks, a line such as "GPU0: ..." is from no node. */
+    bool has_named_nodes = senders->event_count > 0;
+    LIST_EACH (sender, &senders->all)
+        has_named_nodes &= !(*sender)->report_count || !label_is_task((*sender)->label);
     LIST_EACH (item, &senders->all) {
         Sender *sender = *item;
         const bool is_open = sender->splitter.depth && !sender->splitter.is_refused &&
@@ -215,7 +218,7 @@ void senders_finish(Senders *senders, const char *problem)
         if (!problem && is_open)
             deliver(senders, sender, "cut short");
         else if (!problem && !sender->report_count && is_node(sender->label) &&
-                 (has_reports || label_is_task(sender->label)))
+                 (has_named_nodes || label_is_task(sender->label)))
             deliver(senders, sender, without_report(arena, sender));
         splitter_reset(&sender->splitter);
     }

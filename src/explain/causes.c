@@ -219,6 +219,15 @@ static const char *why_unchecked(Arena *arena, const Analysis *analysis, const c
                       strings_join(arena, &names, " or "));
 }
 
+static bool is_asked_for(const Analysis *analysis, const char *file)
+{
+    LIST_EACH (outcome, &analysis->outcomes)
+        LIST_EACH (request, &(*outcome)->requests)
+            if (str_starts(path_name((*request)->name), file))
+                return true;
+    return false;
+}
+
 static bool names_a_checked_file(Arena *arena, const Analysis *analysis, const Match *match)
 {
     LIST_EACH (outcome, &analysis->outcomes) {
@@ -262,7 +271,11 @@ static const char *what_was_checked(Arena *arena, const Analysis *analysis, cons
     if (match->notes.count)
         return "The check has a note on this, below.";
     const char *why = why_unchecked(arena, analysis, match->message->consumers);
-    if (!why && match->message->names_file && !names_a_checked_file(arena, analysis, match))
+    if (!why && match->file && !is_asked_for(analysis, match->file))
+        why = "Nothing that was checked asks for this file; give cudacheck the program or module "
+              "that does.";
+    if (!why && match->message->names_file && !match->file &&
+        !names_a_checked_file(arena, analysis, match))
         why = "The message names no file that was checked; give its path to cudacheck to check it.";
     if (!why)
         why = why_machine_unchecked(analysis, match->causes);

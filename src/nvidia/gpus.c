@@ -21,7 +21,8 @@ static const struct Model {
     GpuClass class;
     const char *refusal; /* why a name with these words tells no GPU */
 } models[] = {
-    {"AMD|RADEON|INSTINCT|INTEL|ARC|APPLE|MACBOOK|M[1-9]PRO|M[1-9]MAX|M[1-9]ULTRA",
+    {"AMD|RADEON|INSTINCT|INTEL|ARC|APPLE|MAC|IMAC|MACBOOK|M[1-9]AIR|M[1-9]PRO|M[1-9]MAX|M[1-9]"
+     "ULTRA",
      .refusal = "is not one of NVIDIA's GPUs"},
     /* AWS's p4d.24xlarge has no P4, and Google's a2-highgpu-1g no A2. */
     {"*XLARGE|HIGHGPU|MEGAGPU|ULTRAGPU|P4D|P4DE", .refusal = "is a machine type; name its GPU"},
@@ -206,8 +207,17 @@ static int parse_architecture(const char *text)
     return number.depth == VERSION_MAJOR && number.part[0] < 1000 ? number.part[0] : 0;
 }
 
+/* nvidia-smi -L prints "GPU 0: NAME (UUID: ...)", and a UUID may have a model's name in it. */
+static const char *name_in_listing(Arena *arena, const char *line)
+{
+    const char *name = fnmatch("GPU [0-9]*: *", line, 0) == 0 ? str_after(line, ": ") : line;
+    const char *uuid = strstr(name, " (UUID:");
+    return uuid && !strchr(uuid, '\n') ? str_slice(arena, name, (size_t)(uuid - name)) : name;
+}
+
 const char *gpu_parse(Arena *arena, const char *text, Gpu *gpu)
 {
+    text = name_in_listing(arena, text);
     const char *lower = str_lower(arena, str_trim(arena, text));
     const bool is_target = str_starts(lower, "sm") || str_starts(lower, "compute");
     const char *number = is_target ? lower + strcspn(lower, "0123456789") : lower;

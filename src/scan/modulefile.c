@@ -235,6 +235,12 @@ static const char *tcl_variable(Reader *reader)
     return str_equal(name, "env") ? variables_get(reader->variables, index) : NULL;
 }
 
+/* Of a backslash that joins the next line to this one; 0 if there is none. */
+static size_t tcl_continuation_length(const Reader *reader)
+{
+    return str_starts(reader->at, "\\\n") ? 2 : str_starts(reader->at, "\\\r\n") ? 3 : 0;
+}
+
 static const char *tcl_word(Reader *reader)
 {
     if (*reader->at == '{')
@@ -249,7 +255,7 @@ static const char *tcl_word(Reader *reader)
         } else if (*reader->at == '[') {
             tcl_bracketed(reader, "[]");
             value = NULL;
-        } else if ((is_quoted || !str_starts(reader->at, "\\\n")) && str_take(&reader->at, "\\")) {
+        } else if ((is_quoted || !tcl_continuation_length(reader)) && str_take(&reader->at, "\\")) {
             reader->at += *reader->at != '\0';
             value = NULL;
         } else {
@@ -261,9 +267,8 @@ static const char *tcl_word(Reader *reader)
 
 static bool tcl_has_word(Reader *reader)
 {
-    do
-        reader->at += strspn(reader->at, " \t\r");
-    while (str_take(&reader->at, "\\\n"));
+    while (reader->at += strspn(reader->at, " \t\r"), tcl_continuation_length(reader))
+        reader->at += tcl_continuation_length(reader);
     return *reader->at && !strchr("\n;", *reader->at);
 }
 

@@ -122,11 +122,11 @@ static bool means_server(Arena *arena, const JupyterServer *server, const char *
 
 static const char *fill_in(Arena *arena, const char *word, const char *field, const char *value)
 {
-    const char *rest = str_after(word, field);
-    if (!rest || !value)
-        return word;
-    const int before = (int)((size_t)(rest - word) - strlen(field));
-    return str_format(arena, "%.*s%s%s", before, word, value, rest);
+    Text text = text_new(arena);
+    for (const char *at; value && (at = strstr(word, field)); word = at + strlen(field))
+        text_format(&text, "%.*s%s", (int)(at - word), word, value);
+    text_add(&text, word);
+    return text.bytes;
 }
 
 /* As Python's expanduser: an unknown user's name stays as it is written. */

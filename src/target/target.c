@@ -7,6 +7,7 @@
 #include "cudacheck/system/exec.h"
 #include "cudacheck/system/self.h"
 #include "cudacheck/target/image.h"
+#include "cudacheck/target/launch.h"
 #include "cudacheck/target/list.h"
 #include "cudacheck/target/python_choice.h"
 #include "cudacheck/target/subject.h"
@@ -130,15 +131,22 @@ static PythonChoice choose_python(Facts *facts, const Scenario *scenario)
 static const char *find_conflicting_option(Arena *arena, const Target *target)
 {
     const char *option = target->pid ? "--pid" : "--kernel";
-    const char *other = target->pid && target->kernel             ? "--kernel"
-                        : target->python                          ? "--python"
-                        : target->files.count                     ? "a FILE"
-                        : target->root                            ? "--root"
-                        : target->runtime                         ? "--runtime"
-                        : target->assignments.count               ? "--env"
-                        : listing_choice_is_made(&target->choice) ? "the options of a lock"
-                                                                  : NULL;
-    return other ? str_format(arena, "%s cannot be combined with %s", option, other) : NULL;
+    const struct {
+        bool is_given;
+        const char *name;
+    } others[] = {
+        {target->pid && target->kernel, "--kernel"},
+        {target->python != NULL, "--python"},
+        {target->files.count > 0, "a FILE"},
+        {target->root != NULL, "--root"},
+        {target->runtime, "--runtime"},
+        {target->assignments.count > 0, "--env"},
+        {listing_choice_is_made(&target->choice), "the options of a lock"},
+    };
+    ARRAY_EACH (other, others)
+        if (other->is_given)
+            return str_format(arena, "%s cannot be combined with %s", option, other->name);
+    return NULL;
 }
 
 /* Two names of one interpreter are one environment only if they lie in the same folder. */
@@ -231,8 +239,11 @@ static const char *resolve_python(Facts *facts, const Target *target, const char
     if (!given)
         choice = choose_python(facts, scenario);
     if (choice.executable) {
+        const Variables asked =
+            python_call_variables(arena, &(Launch){.variables = scenario->variables,
+                                                   .working_folder = scenario->working_folder});
         Python *python = (target->may_guess_python ? python_guess : python_inspect)(
-            facts, choice.executable, &scenario->variables);
+            facts, choice.executable, &asked);
         python->chosen_as = choice.reason;
         scenario->python = python;
     }

@@ -147,6 +147,7 @@ class TestFaultsOfTheImage:
         ("--gpu=p4d.24xlarge", "machine type"),
         ("--gpu=Apple M4", "NVIDIA"),
         ("--gpu=M4 Pro", "NVIDIA"),
+        ("--gpu=Mac mini M4", "NVIDIA"),
         ("--gpu=MacBook Air M4", "NVIDIA"),
         ("--gpu=V100,H100", "repeat"),
     ],
@@ -166,6 +167,7 @@ def test_gpus_as_people_type_them(world):
         "SM_86": "8.6",
         "8.6+PTX": "8.6",
         "GRID A100D-40C": "8.0",
+        "GPU 0: NVIDIA H100 80GB HBM3 (UUID: GPU-5d5ba0d6-a10f-4090-924d-9e3d8d2b8a77)": "9.0",
     }
     report = world.check(*(f"--gpu={text}" for text in meanings))
     assert [gpu["capability"] for gpu in report["gpus"]] == list(meanings.values())

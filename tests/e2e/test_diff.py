@@ -274,6 +274,11 @@ def test_tasks_without_a_report_are_named(node, diff):
     ]
 
 
+def test_a_line_of_a_job_log_is_no_node_among_tasks(node, diff):
+    log = launched([printed(node("n1")), printed(node("n2"))])
+    assert bad(diff(f"GPU0: Tesla T4\n{log}")) == []
+
+
 def test_files_that_cannot_be_read_are_named(three, diff, tmp_path):
     (tmp_path / "empty").write_text("")
     (tmp_path / "binary").write_bytes(bytes(1000))

@@ -166,6 +166,13 @@ def test_a_file_that_was_not_checked_is_not_cleared(world: World, file: str, her
     assert here in first(world, f"ImportError: {file}: undefined symbol: frobnicate")["here"]
 
 
+def test_a_library_that_nothing_here_asks_for_is_not_cleared(world: World) -> None:
+    world.venv().install(torch("2.5.1"))
+    text = "ImportError: {}: cannot open shared object file: No such file or directory"
+    assert "Nothing that was checked asks" in first(world, text.format("libcublas.so.11"))["here"]
+    assert "finds nothing" in first(world, text.format("libcublas.so.12"))["here"]
+
+
 def test_an_absent_import_names_no_file(world: World) -> None:
     world.venv()
     message = first(world, "a.so: undefined symbol: frobnicate", "--import", "absent")

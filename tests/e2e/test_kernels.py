@@ -128,6 +128,13 @@ def test_a_kernels_run_cannot_make_the_check_read_a_descriptor(world):
     assert result.stdout == "unread\n"
 
 
+def test_each_resource_dir_of_a_word_is_filled_in(world):
+    folders = "LD_LIBRARY_PATH={resource_dir}/a:{resource_dir}/b"
+    spec = kernel_spec(world, "ml", "env", folders, world.venv().python)
+    value, _ = differences(world.check("--kernel", "ml"))["LD_LIBRARY_PATH"]
+    assert value == f"{spec.parent}/a:{spec.parent}/b"
+
+
 def test_a_fix_for_a_kernel_works_in_its_spec(world):
     venv = world.venv().install(torch("2.5.1"), tensorflow("2.18.0").alone())
     world.in_ld_cache(cudnn("9.7.1"))

@@ -125,6 +125,20 @@ class TestVariables:
         world.check_outside(root=bundle).only_problem("cudnn-mismatch", "error")
         assert world.check_outside("--env", "LD_LIBRARY_PATH=", root=bundle).is_quiet
 
+    @pytest.mark.parametrize("value", [".", ":/opt/more"])
+    def test_a_relative_module_path_starts_at_the_working_folder(self, world, value):
+        world.system_python()
+        world.on_python_path(world.working_folder).install(torch("2.5.1"))
+        world.variables["PYTHONPATH"] = value
+        report = world.check_outside(root=world.become_bundle())
+        assert [consumer["name"] for consumer in report["consumers"]] == ["torch"]
+
+    def test_an_empty_module_path_is_no_folder(self, world):
+        world.system_python()
+        world.on_python_path(world.working_folder).install(torch("2.5.1"))
+        world.variables["PYTHONPATH"] = ""
+        assert world.check()["consumers"] == []
+
     def test_env_without_a_root_changes_this_shells(self, world):
         world.venv().install(tensorflow("2.18.0"))
         world.place("/opt/old", cudnn("9.1.0"))

@@ -34,7 +34,7 @@ static void tcl_is_followed_through_variables_and_quotes(void **state)
                  "#%Module\nproc ModulesHelp { } {\n puts stderr { {a}; module load x }\n}\n"
                  "module-whatis \"a; \\\"b\\\"\"\nset v 12.0; set root /apps/cuda-$v\r\n"
                  "prepend-path\tA \\\n ${root}/lib \"$::env(HOME)/my lib\"\n"
-                 "append-path --delim {:} B {/x/$y}\nsetenv C [file dirname $root]\n",
+                 "append-path --delim {:} B\\\r\n {/x/$y}\nsetenv C [file dirname $root]\n",
                  "A+/apps/cuda-12.0/lib|A+/home/me/my lib|B+/x/$y|C");
 }
 
