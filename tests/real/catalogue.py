@@ -64,8 +64,11 @@ CATALOGUE = {
     "tensorflow-2.15": PipEnvironment(">=3.9,<3.12", "tensorflow[and-cuda]==2.15.1"),
     "tensorflow-2.16.1": PipEnvironment(">=3.9,<3.13", "tensorflow[and-cuda]==2.16.1"),
     "tensorflow-2.18": PipEnvironment(">=3.9,<3.13", "tensorflow[and-cuda]==2.18.0"),
-    "tensorflow-newest": PipEnvironment(">=3.12,<3.14", "tensorflow[and-cuda]", follows_pypi=True),
-    "tensorflow-plain": PipEnvironment(">=3.12,<3.14", "tensorflow", follows_pypi=True),
+    # TensorFlow 2.22.1 allows NumPy 2.6, but cannot be imported with it.
+    "tensorflow-newest": PipEnvironment(
+        ">=3.12,<3.14", "tensorflow[and-cuda] numpy<2.6", follows_pypi=True
+    ),
+    "tensorflow-plain": PipEnvironment(">=3.12,<3.14", "tensorflow numpy<2.6", follows_pypi=True),
     "jax-cuda12": PipEnvironment(">=3.10,<3.14", "jax[cuda12]==0.4.38"),
     "jax-0.6.1": PipEnvironment(
         "3.11", "jax[cuda12]==0.6.1 nvidia-cublas-cu12==12.8.4.1 nvidia-cusolver-cu12==11.7.3.90"
