@@ -226,10 +226,15 @@ class TestPortableBuild:
     def old_glibc(self, toolchain):
         return only(toolchain.glob("*/sysroot/lib64")).resolve()
 
-    def test_diagnoses_under_the_old_linker(self, from_tarball, old_glibc, machine, tmp_path):
+    def test_diagnoses_under_the_old_linker(
+        self, from_tarball, toolchain, old_glibc, machine, tmp_path
+    ):
         program = shutil.copy(from_tarball / "bin/cudacheck", tmp_path)
         run("patchelf", "--set-interpreter", old_glibc / "ld-2.17.so", program)
-        run("patchelf", "--force-rpath", "--set-rpath", old_glibc, program)
+        run("patchelf", "--force-rpath", "--set-rpath", f"{old_glibc}:{toolchain}/lib", program)
+        # The fix preloads cuDNN, which would bring this machine's copies, made for a newer glibc.
+        for name in ("libm.so.6", "librt.so.1", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"):
+            run("patchelf", "--add-needed", name, program)
         assert f"{old_glibc}/libc.so.6" in run(program, env={"LD_TRACE_LOADED_OBJECTS": "1"})
         assert_diagnoses_pinned_cudnn(machine, program)
 

@@ -110,7 +110,6 @@ def test_the_newest_jax_needs_libdevice_but_no_ptxas(machine):
 @pytest.mark.parametrize(
     "environment",
     [
-        "conda-torch",
         "jax-cuda12",
         "jax-cuda13",
         "tensorflow-2.15",
@@ -123,3 +122,16 @@ def test_a_fresh_install_has_sound_packages_and_its_compilers(machine, environme
     machine.use_environment(environment)
     codes = [finding["code"] for finding in machine.report(*on("A100")).json["findings"]]
     assert [code for code in codes if code.startswith(("package", "compiler", "known"))] == []
+
+
+def test_condas_triton_lacks_cuda_h_and_nothing_else(machine):
+    machine.use_environment("conda-torch")
+    report = machine.report(*on("A100"))
+    codes = [finding["code"] for finding in report.json["findings"]]
+    assert [x for x in codes if x.startswith(("package", "compiler", "known"))] == [
+        "compiler-missing"
+    ]
+
+    machine.variables["TRITON_LIBCUDA_PATH"] = str(machine.scratch)
+    result = python(machine, "-c", "import triton.backends.nvidia.driver as d; d.CudaUtils()")
+    assert report.finding("compiler-missing")["symptom"] in result.stderr
