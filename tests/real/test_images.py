@@ -244,6 +244,8 @@ class TestTheCacheAtTheStart:
         add_configs()
         add_libraries()
         root.output("/sbin/ldconfig")  # the cache that the image holds is then out of date
+        # ldconfig remembers SONAMEs by inode, size and second, which a replaced file may inherit.
+        root.host("/var/cache/ldconfig/aux-cache").unlink()
         add_configs()
         add_libraries()
 
